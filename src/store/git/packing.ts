@@ -1,0 +1,98 @@
+import { hasCode } from "../../core/errors.ts";
+import type { Objects } from "./objects.ts";
+import type { Pack } from "./pack.ts";
+import { encodeEntry } from "./pack-entry.ts";
+import { FULL_PACK, writePacks } from "./pack-writer.ts";
+
+/** Files that describe a pack, index first so that readers stop seeing it before it goes. */
+const PACK_FILES = ["idx", "pack", "rev", "bitmap", "mtimes"];
+
+/**
+ * Moves loose objects into a pack, together with the small packs of about their size.
+ * It needs no lock: a process removes only what it has itself made durable elsewhere.
+ */
+export function packLoose(objects: Objects): void {
+  const loose = readLoose(objects);
+  if (loose.size === 0) return;
+  const { packs, entries } = absorbable(objects, loose);
+  replacePacks(objects, packs, [...entries, ...loose]);
+  objects.loose.remove([...loose.keys()]);
+}
+
+/** Removes these objects for good, rewriting the packs that hold any. The caller knows that no ref needs them. */
+export function removeObjects(objects: Objects, doomed: ReadonlySet<string>): void {
+  for (const pack of objects.packs().filter((pack) => pack.index.oids().some((oid) => doomed.has(oid)))) {
+    const kept = [...pack.entries()].filter(([oid]) => !doomed.has(oid));
+    // Stock git's commit graph may name commits that are about to go.
+    for (const graph of ["commit-graph", "commit-graphs"]) objects.disk.removeTree(`${objects.folder}/info/${graph}`);
+    replacePacks(objects, [pack], kept);
+  }
+  objects.loose.remove(objects.loose.list().filter((oid) => doomed.has(oid)));
+  objects.disk.syncFolder(objects.packFolder);
+}
+
+/** Gives `target` every object of `source`, by hard links to its packs. */
+export function sharePacks(source: Objects, target: Objects): void {
+  const { disk } = target;
+  packLoose(source);
+  disk.makeFolder(target.packFolder);
+  const shared = new Set<string>();
+  const unshared = (): Pack[] => source.packs().filter((pack) => !shared.has(pack.stem));
+  // A pack that vanishes meanwhile was merged into one that the next listing shows.
+  for (let packs = unshared(); packs.length > 0; packs = unshared()) {
+    for (const { stem } of packs) {
+      const copy = target.packFolder + stem.slice(source.packFolder.length);
+      try {
+        for (const extension of ["pack", "idx"]) disk.share(`${stem}.${extension}`, `${copy}.${extension}`);
+        shared.add(stem);
+      } catch (error) {
+        if (!hasCode(error, "ENOENT")) throw error;
+        disk.remove(`${copy}.pack`);
+      }
+    }
+  }
+  disk.syncFolder(target.packFolder);
+}
+
+/** A damaged object stays where it is, for `doctor`. */
+function readLoose(objects: Objects): Map<string, Buffer> {
+  const entries = new Map<string, Buffer>();
+  for (const oid of objects.loose.list()) {
+    try {
+      const object = objects.loose.read(oid);
+      if (object) entries.set(oid, encodeEntry(object));
+    } catch (error) {
+      if (!hasCode(error, "damaged")) throw error;
+    }
+  }
+  return entries;
+}
+
+/** Sizes at least double from one small pack to the next, so there are few, and each byte is copied few times. */
+function absorbable(objects: Objects, loose: Map<string, Buffer>): { packs: Pack[]; entries: [string, Buffer][] } {
+  let size = [...loose.values()].reduce((sum, entry) => sum + entry.length, 0);
+  const packs: Pack[] = [];
+  let entries: [string, Buffer][] = [];
+  for (const pack of objects.packs().toSorted((a, b) => a.size - b.size || (a.stem < b.stem ? -1 : 1))) {
+    if (pack.size >= FULL_PACK || pack.size > Math.max(2 * size, 32 * 1024)) break;
+    if (objects.disk.stat(`${pack.stem}.keep`)) continue;
+    try {
+      entries = [...pack.entries(), ...entries];
+    } catch (error) {
+      if (hasCode(error, "damaged", "ENOENT")) continue;
+      throw error;
+    }
+    packs.push(pack);
+    size += pack.size;
+  }
+  return { packs, entries };
+}
+
+function replacePacks(objects: Objects, old: Pack[], entries: [string, Buffer][]): void {
+  const { disk, packFolder } = objects;
+  const written = writePacks(disk, packFolder, entries);
+  for (const { stem } of old.filter((pack) => !written.includes(pack.stem))) {
+    disk.remove(`${packFolder}/multi-pack-index`);
+    for (const extension of PACK_FILES) disk.remove(`${stem}.${extension}`);
+  }
+}

@@ -1,0 +1,70 @@
+import { CoppiceError, hasCode } from "../../core/errors.ts";
+import type { Disk } from "../disk.ts";
+import { type ConfigValues, editConfig, RepositoryConfig } from "./config.ts";
+import { breakIfStale } from "./lock.ts";
+import type { ObjectBatch } from "./object-batch.ts";
+import { Objects } from "./objects.ts";
+import { packLoose, sharePacks } from "./packing.ts";
+import { encodePackedRefs, Refs } from "./refs.ts";
+
+/** Fewer are not worth the syncs of a pack. */
+const PACK_FROM = 16;
+
+export interface RepositoryPlan {
+  /** A repository whose objects the new one starts with. */
+  sharing?: Repository;
+  objects: ObjectBatch;
+  refs: Map<string, string>;
+  head: string;
+  config: ConfigValues;
+}
+
+/** A bare repository. */
+export class Repository {
+  readonly disk: Disk;
+  readonly path: string;
+  readonly objects: Objects;
+  readonly refs: Refs;
+  readonly config: RepositoryConfig;
+
+  constructor(disk: Disk, path: string) {
+    this.disk = disk;
+    this.path = path;
+    this.objects = new Objects(disk, `${path}/objects`);
+    this.refs = new Refs(disk, path);
+    this.config = new RepositoryConfig(disk, `${path}/config`);
+  }
+
+  /** It is built in `scratchFolder` and appears whole, by one rename. */
+  static create(disk: Disk, path: string, scratchFolder: string, plan: RepositoryPlan): Repository {
+    const taken = (): CoppiceError => new CoppiceError("conflict", `${path} already exists`);
+    if (disk.stat(path)) throw taken();
+    disk.withTemporary(scratchFolder, (draft) => {
+      const objects = new Objects(disk, `${draft}/objects`);
+      if (plan.sharing) sharePacks(plan.sharing.objects, objects);
+      plan.objects.writePacked(objects);
+      const config = { "core.repositoryformatversion": "0", "core.bare": "true", ...plan.config };
+      disk.create(`${draft}/config`, editConfig("", config));
+      disk.create(`${draft}/packed-refs`, encodePackedRefs(plan.refs));
+      disk.create(`${draft}/HEAD`, `ref: ${plan.head}\n`);
+      // Making the last folder syncs the draft, and with it the names above.
+      disk.makeFolder(`${draft}/refs`);
+      try {
+        disk.move(draft, path);
+      } catch (error) {
+        throw hasCode(error, "ENOTEMPTY", "EEXIST") ? taken() : error;
+      }
+    });
+    return new Repository(disk, path);
+  }
+
+  /** Packs if that is due, and clears what dead processes left. Safe beside any other process. */
+  tidy(): void {
+    const { disk, objects, path } = this;
+    for (const folder of [objects.folder, objects.packFolder]) disk.sweep(folder);
+    for (const name of [...disk.list(path), ...this.refs.layout().files]) {
+      if (name.endsWith(".lock")) breakIfStale(disk, `${path}/${name}`);
+    }
+    if (objects.loose.estimateCount() >= PACK_FROM) packLoose(objects);
+  }
+}
