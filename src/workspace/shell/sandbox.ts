@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter } from "node:path";
+import { CoppiceError } from "../../core/errors.ts";
+import type { Environment, SandboxOptions } from "../options.ts";
+import { temporaryFolder } from "../temporary.ts";
+import { findProgram } from "./execute.ts";
+
+const SEATBELT = "/usr/bin/sandbox-exec";
+/** Root keeps its capabilities unless they are dropped, and could remount everything for writing. */
+const ISOLATION =
+  "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent".split(" ");
+
+function bubblewrap(
+  root: string,
+  writable: string[],
+  alias: string | undefined,
+  temporary: string,
+  env: Environment,
+): string[] {
+  // The private folder takes the place of /tmp, so whatever the command needs from the real one is put back.
+  const needed = [root, ...writable, alias, env.HOME, ...(env.PATH ?? "").split(delimiter)];
+  const kept = new Set(needed.flatMap((path) => path?.match(/^\/tmp\/[^/]+/) ?? []));
+  return [
+    ...[findProgram("bwrap", process.env) ?? "bwrap", ...ISOLATION, "--bind", temporary, "/tmp"],
+    ...[...kept].flatMap((path) => ["--ro-bind-try", path, path]),
+    ...[...writable, root].flatMap((path) => ["--bind", path, path]),
+    ...(alias ? ["--bind", root, alias] : []),
+    ...["--setenv", "TMPDIR", "/tmp", "--chdir", root, "--"],
+  ];
+}
+
+/** Paths go in as parameters, so that none is read as part of the profile. */
+function seatbelt(writable: string[], temporary: string): string[] {
+  const folders = [...writable, temporary];
+  const allowed = folders.map((_, index) => `(subpath (param "W${index}"))`).join(" ");
+  const devices = '(regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|stdout|stderr|fd/.*)$")';
+  const profile = `(version 1) (allow default) (deny file-write*) (allow file-write* ${allowed} ${devices})`;
+  const parameters = folders.flatMap((folder, index) => ["-D", `W${index}=${folder}`]);
+  return [SEATBELT, "-p", profile, ...parameters, "/usr/bin/env", `TMPDIR=${temporary}`];
+}
+
+let probe: Promise<boolean> | undefined;
+
+/** Found out by trying, since a system may have the program and deny it what it needs. */
+export function sandboxWorks(): Promise<boolean> {
+  probe ??= new Promise((resolve) => {
+    const [program = "", ...args] =
+      process.platform === "darwin"
+        ? seatbelt([], "/var/empty")
+        : [findProgram("bwrap", process.env) ?? "bwrap", ...ISOLATION];
+    execFile(program, [...args, "/bin/sh", "-c", ":"], { cwd: "/", env: {}, timeout: 10_000 }, (error) =>
+      resolve(!error),
+    );
+  });
+  return probe;
+}
+
+/** Where a folder cannot be mounted in a second place, the command's own mentions of it are redirected. */
+function redirect(command: string, alias: string | undefined, root: string): string {
+  if (!alias) return command;
+  const literal = (path: string): string => path.replace(/[^\w/]/g, "\\$&");
+  return command.replace(new RegExp(`(?<![\\w./-])(${literal(root)}|${literal(alias)})(?![\\w.-])`, "g"), () => root);
+}
+
+const temporaries = new Map<string, string>();
+
+/** How to run a command so that it can write only to the root, the writable folders and a private temporary one. */
+export async function confine(
+  root: string,
+  sandbox: SandboxOptions,
+  command: string,
+  env: Environment,
+): Promise<{ wrapper: string[]; command: string }> {
+  const redirected = redirect(command, sandbox.alias, root);
+  if (sandbox.unconfined) return { wrapper: [], command: redirected };
+  if (!(await sandboxWorks())) {
+    throw new CoppiceError("denied", "The command was not run, because no sandbox works on this machine", {
+      hint: "On Linux, install bubblewrap and allow it user namespaces.",
+    });
+  }
+  const temporary = temporaries.get(root) ?? temporaryFolder();
+  temporaries.set(root, temporary);
+  const writable = (sandbox.writable ?? []).filter(existsSync).map((folder) => realpathSync(folder));
+  if (process.platform === "darwin") return { wrapper: seatbelt([root, ...writable], temporary), command: redirected };
+  const alias = sandbox.alias && existsSync(sandbox.alias) ? realpathSync(sandbox.alias) : undefined;
+  return { wrapper: bubblewrap(root, writable, alias, temporary, env), command: alias ? command : redirected };
+}
