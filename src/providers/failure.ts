@@ -160,16 +160,18 @@ export function explain(cause: unknown, endpoint: Endpoint, model?: string, sign
       "once",
     );
   }
-  if (cause instanceof CutStream || hasCode(cause, "ECONNRESET", "EPIPE")) {
+  if (cause instanceof CutStream || hasCode(cause, "ECONNRESET", "EPIPE", "ERR_STREAM_PREMATURE_CLOSE")) {
     return fail(`The reply from ${server} was cut off`, "Try again.", "yes");
   }
   if (cause instanceof SyntaxError) return fail(`${server} sent an event that is not JSON`, "Try again.", "yes");
   const { code = "", message } = cause as NodeJS.ErrnoException;
-  if (hasCode(cause, "ECONNREFUSED")) {
+  if (hasCode(cause, "ECONNREFUSED") && endpoint.url.protocol === "http:") {
     return fail(`Nothing is listening at ${server}`, "Start the server, or check the base URL.", "down");
   }
-  if (hasCode(cause, "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH", "ENETDOWN", "ETIMEDOUT")) {
-    return fail(`Cannot reach ${server} (${code})`, "Check the network and the base URL.", "down");
+  if (
+    hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH", "ENETDOWN", "ETIMEDOUT")
+  ) {
+    return fail(`Cannot reach ${server} (${code})`, "Check the network, any proxy and the base URL.", "down");
   }
   const hint = /CERT|SIGNATURE/.test(code)
     ? "To trust a private authority, set NODE_EXTRA_CA_CERTS to its certificate."

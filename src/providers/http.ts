@@ -1,6 +1,6 @@
 // Requests go over node:http. Node's fetch, and even its Headers class, which the `OpenAI` client class needs, cost
 // more to load than all the rest of a short answer, and fetch cuts a silent body at 300 s.
-import type { ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { Stream } from "openai/core/streaming";
 import type { Endpoint } from "./endpoint.ts";
 import { notAnApi, ServerError, Silence, tooLong, unfollowedRedirect } from "./failure.ts";
@@ -8,6 +8,7 @@ import { notAnApi, ServerError, Silence, tooLong, unfollowedRedirect } from "./f
 const MAX_BODY_BYTES = 256 * 2 ** 20;
 const MAX_REDIRECTS = 5;
 const CONNECT_TIMEOUT_MS = 30_000;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface Call {
   url: URL;
@@ -36,6 +37,7 @@ function headersFor({ key, dialect, headers }: Endpoint, { body }: Call): Record
   return {
     "user-agent": "coppice",
     accept: "application/json, text/event-stream",
+    "accept-encoding": "identity",
     ...(body && { "content-type": "application/json" }),
     ...(key && { authorization: `Bearer ${key}` }),
     // Anthropic lists models only through its own API.
@@ -44,26 +46,46 @@ function headersFor({ key, dialect, headers }: Endpoint, { body }: Call): Record
   };
 }
 
-function exchange(endpoint: Endpoint, call: Call): Promise<{ request: ClientRequest; response: IncomingMessage }> {
+/** A tunnel through HTTPS_PROXY, which sees the host but neither key nor prompt. `signal` closes it. */
+async function proxyAgent(url: URL, signal: AbortSignal): Promise<Agent | undefined> {
+  const { https_proxy, HTTPS_PROXY } = process.env;
+  if (!(https_proxy || HTTPS_PROXY) || url.protocol !== "https:" || LOOPBACK.test(url.hostname)) return undefined;
+  return (await import("./proxy.ts")).tunnelTo(url, signal);
+}
+
+async function exchange(
+  endpoint: Endpoint,
+  call: Call,
+): Promise<{ request: ClientRequest; response: IncomingMessage }> {
   // Importing node:http would evaluate all of its exports, and one of those loads fetch.
   const client =
     call.url.protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+  const tunnel = new AbortController();
+  const agent = await proxyAgent(call.url, tunnel.signal);
+  call.signal?.throwIfAborted();
+  const method = call.body ? "POST" : "GET";
+  const request = client.request(call.url, { method, headers: headersFor(endpoint, call), agent });
   return new Promise((resolve, reject) => {
-    call.signal?.throwIfAborted();
     let response: IncomingMessage | undefined;
-    const connectMs = Math.min(call.idleMs, CONNECT_TIMEOUT_MS);
-    const request = client.request(call.url, {
-      method: call.body ? "POST" : "GET",
-      headers: headersFor(endpoint, call),
-      timeout: connectMs,
-    });
-    const stop = (error: Error): void => void (response ?? request).destroy(error);
+    const stop = (error: Error): void => {
+      (response ?? request).destroy(error);
+      if (!request.socket) tunnel.abort();
+      reject(error);
+    };
     const cancel = (): void => stop(new Error("Cancelled"));
     call.signal?.addEventListener("abort", cancel);
-    request.on("close", () => call.signal?.removeEventListener("abort", cancel));
-    // Takes effect once connected.
-    request.setTimeout(call.idleMs);
-    request.on("timeout", () => stop(new Silence(request.socket?.connecting ? connectMs : call.idleMs)));
+    const connectMs = Math.min(call.idleMs, CONNECT_TIMEOUT_MS);
+    const unreachable = (): void => stop(Object.assign(new Error("No connection"), { code: "ETIMEDOUT" }));
+    const connecting = setTimeout(unreachable, connectMs).unref();
+    const connected = (): void => {
+      clearTimeout(connecting);
+      request.setTimeout(call.idleMs, () => stop(new Silence(call.idleMs)));
+    };
+    request.on("socket", (socket) => (socket.connecting ? socket.once("connect", connected) : connected()));
+    request.on("close", () => {
+      clearTimeout(connecting);
+      call.signal?.removeEventListener("abort", cancel);
+    });
     request.on("response", (incoming) => {
       response = incoming;
       resolve({ request, response });

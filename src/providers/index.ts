@@ -25,6 +25,7 @@ export function openModel(name: string, config: ModelConfig, env: Environment): 
     endpoint: resolveEndpoint(provider, config, env),
     settings: config.models?.[fullName] ?? (provider === "openai" ? config.models?.[id] : undefined) ?? {},
     refused: new Set(),
+    refusedImages: new Set(),
     replayFrom: 0,
   };
   return {

@@ -42,16 +42,23 @@ export interface Protocol {
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
+export function imageKey({ name, data }: Attachment): string {
+  return `${data.length} ${name}`;
+}
+
 /** A message's text and its images as data URLs. The text names each image that this model cannot be shown. */
 export function withImages(
   target: Target,
   message: { text: string; images?: Attachment[] },
 ): { text: string; urls: string[] } {
-  const sees = target.settings.images !== false && !target.refused.has("images");
   const lines = message.text ? [message.text] : [];
   const urls: string[] = [];
   for (const image of message.images ?? []) {
-    if (sees && IMAGE_TYPES.includes(image.mime)) {
+    if (
+      target.settings.images !== false &&
+      IMAGE_TYPES.includes(image.mime) &&
+      !target.refusedImages.has(imageKey(image))
+    ) {
       urls.push(`data:${image.mime};base64,${Buffer.from(image.data).toString("base64")}`);
     } else lines.push(`[The image ${image.name} is left out: this model cannot view it.]`);
   }

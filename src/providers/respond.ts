@@ -58,6 +58,7 @@ async function stream(
     signal,
     onSent: () => preloadPrices(target),
   });
+  target.reached = true;
   const read = protocol.reader(draft, target);
   let count = 0;
   try {
@@ -106,8 +107,8 @@ async function toReply(target: Target, draft: Draft, stop: StopReason, error?: C
 }
 
 /** Undefined when another try is not worth making. */
-function retryDelay({ retry, afterMs }: Failure, attempt: number): number | undefined {
-  if (!retry || (retry === "once" && attempt > 1) || (retry === "down" && attempt === 1)) return undefined;
+function retryDelay({ retry, afterMs }: Failure, attempt: number, reached = false): number | undefined {
+  if (!retry || (retry === "once" && attempt > 1) || (retry === "down" && attempt === 1 && !reached)) return undefined;
   if (afterMs !== undefined) return afterMs > MAX_REQUESTED_WAIT_MS ? undefined : afterMs;
   return Math.round(Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), MAX_DELAY_MS) * (1 - Math.random() / 4));
 }
@@ -135,11 +136,11 @@ export async function respond(
     const started = draft.text || draft.reasoning;
     const leftOut = failure.complaint && !started && adapt(target, request, failure.complaint);
     if (leftOut === "images") {
-      const reason = `${target.name} cannot view images, so they are left out`;
+      const reason = `Leaving out the images, since ${failure.error.message}`;
       onEvent({ type: "retry", reason, attempt, attempts, delayMs: 0 });
     }
     if (leftOut) continue;
-    const delayMs = attempt < attempts ? retryDelay(failure, attempt) : undefined;
+    const delayMs = attempt < attempts ? retryDelay(failure, attempt, target.reached) : undefined;
     if (delayMs === undefined) return toReply(target, draft, "error", failure.error);
     onEvent({ type: "retry", reason: failure.error.message, attempt: ++attempt, attempts, delayMs });
     await sleep(delayMs, undefined, { signal }).catch(() => {});

@@ -97,6 +97,14 @@ test("a server that is down is reported at once", async () => {
   expect(events).toEqual([]);
 });
 
+test("a server that goes down after answering is waited for", async () => {
+  const { ask, events, mock } = await connect(["Hi"], { retries: 1 });
+  await ask();
+  await mock.close();
+  expect((await ask()).stop).toBe("error");
+  expect(events.at(-1)).toMatchObject({ type: "retry", reason: `Nothing is listening at ${mock.url}` });
+});
+
 test("[DONE] alone does not finish a reply, and a broken event is an error", async () => {
   const half = chatChunk({ content: "Half" });
   const { ask } = await connect([
@@ -145,11 +153,16 @@ describe("what a server refuses is left out from then on", () => {
     expect(mock.requests).toHaveLength(3);
   });
 
-  test("images, with a notice", async () => {
-    const error = "image input is not supported";
-    const { ask, events } = await connect(({ messages }) => (messages[0]!.images ? { status: 500, error } : "Blind"));
+  test.each([
+    { status: 500, error: "image input is not supported" },
+    { status: 404, error: "No endpoints found that support image input" },
+    { error: "The image data you provided does not represent a valid image." },
+  ])("images, with a notice, though not later ones: %j", async (refusal) => {
+    const { ask, events, mock } = await connect([refusal, "Blind", "Seen"]);
     expect((await ask([{ role: "user", text: "Look", images: [IMAGE] }])).text).toBe("Blind");
-    expect(events[0]).toMatchObject({ type: "retry", reason: expect.stringMatching(/cannot view images/) });
+    expect(events[0]).toMatchObject({ type: "retry", reason: expect.stringMatching(/^Leaving out the images/) });
+    await ask([{ role: "user", text: "Look", images: [IMAGE, { ...IMAGE, name: "b.png" }] }]);
+    expect(mock.requests.map(({ messages }) => messages[0]!.images?.length)).toEqual([1, undefined, 1]);
   });
 
   test("a complaint that persists ends as an error", async () => {
