@@ -50,5 +50,6 @@ export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const hint = error instanceof CoppiceError ? error.hint : SYSTEM_REMEDIES[(error as { code?: string }).code ?? ""];
   if (!hint) return error.message;
+  if (error.message.includes("\n")) return `${error.message.trimEnd()}\n${hint}`;
   return `${error.message}${/[.?!]$/.test(error.message) ? "" : "."} ${hint}`;
 }

@@ -74,6 +74,7 @@ export interface UserMessage extends Common {
   author?: string;
   workspaceCommit?: string;
   workspaceBranch?: string;
+  seen?: SeenFile[];
   /** Set when this one prompt was routed to an agent other than the session's. */
   agent?: string;
 }
@@ -158,6 +159,7 @@ export interface EventMessage extends Common, Settings {
   kind: "event";
   event: EventType;
   failed?: boolean;
+  notCaptured?: string[];
 }
 
 export type Message =

@@ -1,0 +1,34 @@
+import { plural } from "../core/text.ts";
+import type { Session } from "../store/session.ts";
+import type { App } from "./app.ts";
+import type { Interaction } from "./interaction.ts";
+
+/** The session with this id, id prefix or name, from any workspace. */
+export async function openSession(app: App, _ui: Interaction, reference: string): Promise<Session> {
+  return app.store.open(app.store.find(reference));
+}
+
+/** The session that this workspace continues by default, if it has one. */
+export async function latestSession(app: App, ui: Interaction): Promise<Session | undefined> {
+  await adoptMovedSessions(app, ui);
+  const latest = app.store.latest(app.workspace);
+  return latest && openSession(app, ui, latest.id);
+}
+
+/** Gives this workspace the sessions of its project whose folder is gone, and those that never had one here. */
+export async function adoptMovedSessions(app: App, ui: Interaction): Promise<void> {
+  const { store, workspace } = app;
+  const elsewhere = store.catalogue.entries().filter((entry) => entry.marks && entry.workspace !== workspace);
+  const homeless = [...new Set(elsewhere.map((entry) => entry.workspace))].filter((folder) => !app.disk.stat(folder));
+  if (homeless.length === 0) return;
+  const { placementOf } = await import("./project-identity.ts");
+  const placement = await placementOf(app);
+  const sameProject = elsewhere.filter(({ marks }) => marks?.some((mark) => placement.marks?.includes(mark)));
+  for (const folder of homeless) {
+    const moved = sameProject.filter((entry) => entry.workspace === folder);
+    for (const { id, background } of moved) store.place(id, { ...placement, background });
+    if (moved.length > 0 && folder) {
+      ui.notice(`This project was moved from ${folder}; found ${plural(moved.length, "session")} of it.`);
+    }
+  }
+}

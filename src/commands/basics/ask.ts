@@ -1,0 +1,44 @@
+import { typedPrompt } from "../../app/mentions.ts";
+import { readPipedText } from "../../app/piped-input.ts";
+import { latestSession } from "../../app/resume.ts";
+import { CoppiceError } from "../../core/errors.ts";
+import { defineCommand } from "../command.ts";
+import { CHAT_OPTIONS, reportOutcome } from "../turns.ts";
+
+export default defineCommand({
+  summary: "Answer one prompt, or with none open the chat",
+  details: "The word `ask` can be left out. Piped input is added to the prompt. With --json, prints one event a line.",
+  surfaces: ["shell"],
+  arguments: { prompt: { describe: "What to ask; `@path` attaches a file", optional: true, rest: "text" } },
+  options: {
+    continue: { type: "flag", short: "c", describe: "Go on with this workspace's latest session" },
+    ...CHAT_OPTIONS,
+    noSave: { type: "flag", describe: "Keep the session in memory only" },
+    sandbox: { type: "flag", describe: "Let commands write only inside the workspace" },
+  },
+  async run(context, input) {
+    const { app, chat, ui } = context;
+    chat.chosen = { model: input.model, agent: input.agent };
+    if (input.sandbox) chat.options.sandbox = {};
+    const piped = process.stdin.isTTY ? "" : await readPipedText(ui, context.signal);
+    if (context.reference !== undefined) await context.session();
+    else if (input.continue) {
+      const latest = await latestSession(app, ui);
+      if (latest) await chat.open(latest);
+      else ui.notice("There is no session to continue in this workspace; starting a new one.", "warning");
+    }
+    chat.session?.settle();
+
+    if (input.prompt === undefined && !piped.trim()) {
+      if (process.stdin.isTTY && process.stdout.isTTY) return context.frontEnds.chat(context);
+      const { modelFor } = await import("../../app/models.ts");
+      await modelFor(chat, await (await import("../../app/turn.ts")).activeAgent(chat));
+      throw new CoppiceError("usage", "There is no prompt, and no terminal to chat in", {
+        hint: 'Give one, as in `coppice "explain this project"`, or pipe it in.',
+      });
+    }
+    const prompt = await typedPrompt(chat, input.prompt ?? "");
+    const text = [prompt.text, piped].filter((part) => part.trim()).join("\n\n");
+    reportOutcome(context, await chat.send({ ...prompt, text }));
+  },
+});

@@ -1,0 +1,5 @@
+import type { CommandTable } from "../command.ts";
+
+export const sessions: CommandTable = {
+  sessions: () => import("./sessions.ts"),
+};

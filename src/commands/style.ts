@@ -1,0 +1,48 @@
+import { eastAsianWidth } from "get-east-asian-width";
+import { printable } from "../core/text.ts";
+
+/** Styles are marked with Unicode's noncharacters, so rendered text can be made safe as a whole and then coloured. */
+const MARKS = /[\ufdd0-\ufddf]/g;
+const FIRST_MARK = 0xfdd0;
+const CODES = [1, 2, 22, 31, 32, 33, 36, 39];
+
+function style(on: number, off: number): (text: string) => string {
+  const mark = (code: number): string => String.fromCharCode(FIRST_MARK + CODES.indexOf(code));
+  return (text) => text && mark(on) + text + mark(off);
+}
+
+export const bold: (text: string) => string = style(1, 22);
+export const dim: (text: string) => string = style(2, 22);
+export const red: (text: string) => string = style(31, 39);
+export const green: (text: string) => string = style(32, 39);
+export const yellow: (text: string) => string = style(33, 39);
+export const cyan: (text: string) => string = style(36, 39);
+
+/** Rendered text as it may be shown: its only escape codes are our own colours. */
+export function forTerminal(rendered: string, colour: boolean): string {
+  return printable(rendered).replace(MARKS, (mark) => {
+    const code = CODES[mark.charCodeAt(0) - FIRST_MARK];
+    return colour && code ? `\x1b[${code}m` : "";
+  });
+}
+
+export function colourDiff(diff: string): string {
+  return diff.replace(/^(?:diff |--- |\+\+\+ |[-+@]).*/gm, (line) => {
+    if (/^(diff|---|\+\+\+) /.test(line)) return bold(line);
+    return line.startsWith("+") ? green(line) : line.startsWith("-") ? red(line) : cyan(line);
+  });
+}
+
+/** Aligns cells in columns. */
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, width(cell));
+  const padded = (cell: string, at: number): string => cell + " ".repeat((widths[at] ?? 0) - width(cell));
+  return rows.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
+}
+
+function width(cell: string): number {
+  let columns = 0;
+  for (const char of cell.replace(MARKS, "")) columns += char < "\x7f" ? 1 : eastAsianWidth(char.codePointAt(0) ?? 0);
+  return columns;
+}
