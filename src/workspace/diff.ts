@@ -7,7 +7,7 @@ const CONTEXT = 3;
 /** Bounds the search for the shortest diff. Past it, the differing lines are shown as one replaced block. */
 const MAX_EDITS = 1000;
 
-function quote(path: string): string {
+export function quotePath(path: string): string {
   const escaped = path
     .replace(/["\\]/g, "\\$&")
     .replace(/[\0-\x1f\x7f]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
@@ -69,15 +69,15 @@ export function unifiedDiff({ path, before, after }: FileChange): string {
   if (before && after && (before.mode === "symlink") !== (after.mode === "symlink")) {
     return unifiedDiff({ path, before, after: null }) + unifiedDiff({ path, before: null, after });
   }
-  let header = `diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}\n`;
+  let header = `diff --git ${quotePath(`a/${path}`)} ${quotePath(`b/${path}`)}\n`;
   if (before?.mode !== after?.mode) {
     if (before) header += `${after ? "old" : "deleted file"} mode ${GIT_MODES[before.mode]}\n`;
     if (after) header += `${before ? "new" : "new file"} mode ${GIT_MODES[after.mode]}\n`;
   }
   const [old, next] = [before?.data ?? Buffer.alloc(0), after?.data ?? Buffer.alloc(0)];
   if (Buffer.compare(old, next) === 0) return header;
-  const from = before ? quote(`a/${path}`) : "/dev/null";
-  const to = after ? quote(`b/${path}`) : "/dev/null";
+  const from = before ? quotePath(`a/${path}`) : "/dev/null";
+  const to = after ? quotePath(`b/${path}`) : "/dev/null";
   if (isBinary(old) || isBinary(next)) return `${header}Binary files ${from} and ${to} differ\n`;
   return `${header}--- ${from}\n+++ ${to}\n${hunks(linesOf(before), linesOf(after))}`;
 }

@@ -1,7 +1,9 @@
 // Imported at every start-up: whatever needs child processes or a library loads on first use.
+
+import type { FileState } from "../core/files.ts";
 import type { Attachment, SeenFile } from "../core/message.ts";
 import type { ToolOutcome } from "../core/tool.ts";
-import type { CommandControl, WorkspaceOptions } from "./options.ts";
+import type { CommandControl, Environment, WorkspaceOptions } from "./options.ts";
 
 export { unifiedDiff } from "./diff.ts";
 export { readFileState } from "./files.ts";
@@ -35,4 +37,12 @@ export async function listFiles(root: string): Promise<string[]> {
 
 export async function sandboxWorks(): Promise<boolean> {
   return (await import("./shell/sandbox.ts")).sandboxWorks();
+}
+
+export async function uncommittedChanges(root: string, env: Environment): Promise<FileState[]> {
+  return (await import("./uncommitted.ts")).uncommittedChanges(root, env);
+}
+
+export async function workspaceDiff(root: string, env: Environment): Promise<string> {
+  return (await import("./uncommitted.ts")).workspaceDiff(root, env);
 }

@@ -10,26 +10,33 @@ function keysOf(options: WorkspaceOptions): string[] {
   return keys.filter((key) => key.length >= 8).sort((a, b) => b.length - a.length);
 }
 
+function anyOf(keys: string[]): RegExp {
+  return new RegExp(keys.map(literalPattern).join("|") || "(?!)", "g");
+}
+
+export function literalPattern(text: string): string {
+  return text.replace(/[^\w/]/g, "\\$&");
+}
+
 export function mask(options: WorkspaceOptions, text: string): string {
-  return keysOf(options).reduce((masked, key) => masked.replaceAll(key, MASK), text);
+  return text.replace(anyOf(keysOf(options)), MASK);
 }
 
 /** Masks text that comes in pieces, holding back whatever may be the start of a key until `last`. */
 export function streamMasker(options: WorkspaceOptions): (chunk: string, last?: boolean) => string {
   const keys = keysOf(options);
+  const pattern = anyOf(keys);
   let held = "";
   return (chunk, last) => {
     const text = held + chunk;
     let cut = last ? text.length : Math.max(0, text.length - (keys[0]?.length ?? 0));
     const opensKey = (key: string): boolean => key.length > text.length - cut && key.startsWith(text.slice(cut));
-    while (cut < text.length && !keys.some(opensKey)) cut++;
+    const matches = [...text.matchAll(pattern)];
     // The end of one key may look like the start of another.
-    for (const key of keys) {
-      const start = text.indexOf(key, cut - key.length + 1);
-      if (start >= 0 && start < cut) cut = start;
-    }
+    const splitsKey = (match: RegExpExecArray): boolean => match.index < cut && cut < match.index + match[0].length;
+    while (cut < text.length && (!keys.some(opensKey) || matches.some(splitsKey))) cut++;
     held = text.slice(cut);
-    return mask(options, text.slice(0, cut));
+    return text.slice(0, cut).replace(pattern, MASK);
   };
 }
 

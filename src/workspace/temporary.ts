@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -6,7 +6,7 @@ let parent: string | undefined;
 
 /** A new private folder, removed when the process exits. */
 export function temporaryFolder(): string {
-  if (!parent) {
+  if (!parent || !existsSync(parent)) {
     const made = realpathSync(mkdtempSync(join(tmpdir(), "coppice-")));
     process.once("exit", () => {
       try {
@@ -18,4 +18,8 @@ export function temporaryFolder(): string {
     parent = made;
   }
   return mkdtempSync(join(parent, "t"));
+}
+
+export function isOwnTemporary(path: string): boolean {
+  return parent !== undefined && `${path}/`.startsWith(`${parent}/`);
 }

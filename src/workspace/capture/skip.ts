@@ -1,12 +1,24 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { describeError } from "../../core/errors.ts";
 import type { FileChange } from "../../core/files.ts";
 import { oneLine } from "../../core/text.ts";
 import { runGit } from "../git.ts";
-import { type Environment, MAX_STORED_BYTES } from "../options.ts";
-import { isSensitive, parentsOf } from "../paths.ts";
+import { type Environment, MAX_STORED_BYTES, MIB } from "../options.ts";
+import { isSensitive, parentsOf, within } from "../paths.ts";
 import { findRepository } from "../repository.ts";
+
+export const TOO_LARGE = "over 10 MiB";
+export const OVER_LIMIT = "past the limit of 20000 files or 128 MiB at a time";
+export const MAX_BYTES: number = 128 * MIB;
+export const ALLOWANCE = { files: 20_000, bytes: MAX_BYTES, reason: OVER_LIMIT };
+
+/** True for the home folder and those above it. */
+export function holdsHome(root: string, env: Environment): boolean {
+  const home = env.HOME ?? homedir();
+  return existsSync(home) && within(root, realpathSync(home)) !== undefined;
+}
 
 /** Stands in for .gitignore where there is no repository. */
 export function isGeneratedFolder(path: string): boolean {
@@ -15,7 +27,7 @@ export function isGeneratedFolder(path: string): boolean {
 
 export function unstorable(path: string, size: number): string | undefined {
   if (isSensitive(path)) return "sensitive";
-  return size > MAX_STORED_BYTES ? "over 10 MiB" : undefined;
+  return size > MAX_STORED_BYTES ? TOO_LARGE : undefined;
 }
 
 export function captureFailure(error: unknown): string {

@@ -1,6 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { PreparedCall, ToolContext, ToolOutcome } from "../../core/tool.ts";
+import { beginCapture } from "../capture/index.ts";
 import type { CommandControl, WorkspaceOptions } from "../options.ts";
 import { childEnvironment, streamMasker } from "../secrets.ts";
 import { type Ending, execute } from "./execute.ts";
@@ -37,11 +38,12 @@ export async function runCommand(
     if (text) control.onOutput(text);
   };
 
+  const finishCapture = await beginCapture(root, env);
   const ending = await execute({ ...launch, cwd: root, env, signal: control.signal, timeoutSeconds, onOutput });
   onOutput("", true);
   const { text, ...kept } = output.finish();
   const problem = describeEnding(ending, timeoutSeconds);
-  const outcome = { ...kept, exitCode: ending.exitCode };
+  const outcome = { ...kept, ...(await finishCapture()), exitCode: ending.exitCode };
   if (!problem) return { ...outcome, text: text || "[no output]" };
   const failure = ending.stopped === "interrupted" ? "interrupted" : "error";
   return { ...outcome, failure, text: `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}[${problem}]` };

@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Environment, SandboxOptions } from "../options.ts";
+import { literalPattern } from "../secrets.ts";
 import { temporaryFolder } from "../temporary.ts";
 import { findProgram } from "./execute.ts";
 
@@ -59,8 +60,10 @@ export function sandboxWorks(): Promise<boolean> {
 /** Where a folder cannot be mounted in a second place, the command's own mentions of it are redirected. */
 function redirect(command: string, alias: string | undefined, root: string): string {
   if (!alias) return command;
-  const literal = (path: string): string => path.replace(/[^\w/]/g, "\\$&");
-  return command.replace(new RegExp(`(?<![\\w./-])(${literal(root)}|${literal(alias)})(?![\\w.-])`, "g"), () => root);
+  return command.replace(
+    new RegExp(`(?<![\\w./-])(${literalPattern(root)}|${literalPattern(alias)})(?![\\w.-])`, "g"),
+    () => root,
+  );
 }
 
 const temporaries = new Map<string, string>();
