@@ -1,0 +1,29 @@
+import { CoppiceError } from "../core/errors.ts";
+
+const MIB = 1024 * 1024;
+
+/** One line, one JSON document, one element of a top-level array, or one uploaded file. */
+export const MAX_RECORD_BYTES: number = 256 * MIB;
+export const MAX_NESTING = 200;
+/** What is kept of one session is in memory while it is written. */
+export const MAX_SESSION_BYTES: number = 1024 * MIB;
+export const MAX_SESSION_MESSAGES = 1_000_000;
+
+export function overLimit(what: string, limit: string): CoppiceError {
+  return new CoppiceError("limit", `${what} is over the limit of ${limit}`, {
+    hint: "Split the file, or remove the part that is too large from a copy of it.",
+  });
+}
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MIB} MiB`;
+}
+
+/** Explains what a parser or a decompressor threw. */
+export function unreadable(what: string, cause: unknown): unknown {
+  if (!(cause instanceof Error) || cause instanceof CoppiceError || "syscall" in cause) return cause;
+  return new CoppiceError("damaged", `Its ${what} is cut short or damaged (${cause.message.slice(0, 80)})`, {
+    hint: "Export or copy it again.",
+    cause,
+  });
+}
