@@ -106,21 +106,22 @@ export class Chat {
    * Runs one turn, after any that is under way. Without a prompt, the model answers what is there.
    * It rejects only if the turn could not start or be saved.
    */
-  send(prompt?: Prompt): Promise<TurnOutcome> {
+  send(prompt?: Prompt, stopOn?: AbortSignal): Promise<TurnOutcome> {
     return this.run(async (signal) => {
       const { runTurn } = await import("./turn.ts");
       this.#answering = true;
       return runTurn(this, prompt, signal).finally(() => {
         this.#answering = false;
       });
-    });
+    }, stopOn);
   }
 
-  /** Runs work that writes to the conversation: one at a time, until `stop`. */
-  run<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  /** Runs work that writes to the conversation: one at a time, until `stop` or `stopOn`. */
+  run<T>(work: (signal: AbortSignal) => Promise<T>, stopOn?: AbortSignal): Promise<T> {
     const controller = new AbortController();
+    const signal = stopOn ? AbortSignal.any([controller.signal, stopOn]) : controller.signal;
     this.#runs.add(controller);
-    const result = this.#lastRun.then(() => work(controller.signal)).finally(() => this.#runs.delete(controller));
+    const result = this.#lastRun.then(() => work(signal)).finally(() => this.#runs.delete(controller));
     this.#lastRun = result.catch(() => {});
     return result;
   }
@@ -137,7 +138,7 @@ export class Chat {
     await this.close();
     if (!session) this.chosen = { model: this.settings.model };
     else if (!isFirst) this.chosen = {};
-    if (session?.id !== this.session?.id) this.permissions.forgetGrants();
+    if (!this.options.permissions && session?.id !== this.session?.id) this.permissions.forgetGrants();
     this.#recorder = session && this.#recorderFor(session);
     this.emit({ type: "moved", draft });
   }

@@ -3,13 +3,23 @@ import { tokensIn } from "../agent/context.ts";
 import { describeError, hasCode } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import type { Chat } from "./chat.ts";
+import { modelFor, namedModel } from "./models.ts";
 
 const COMPACT_AT = 0.75;
 /** No model's window is smaller, so below this the window need not be looked up. */
 const SMALLEST_WINDOW = 2048;
 
+/** Compacts with the agent's own model, or else the session's. */
+export function compactNow(chat: Chat, focus: string | undefined, stopOn: AbortSignal): Promise<boolean> {
+  return chat.run(async (signal) => {
+    const agent = await (await import("./turn.ts")).activeAgent(chat);
+    const model = agent.model ? await namedModel(chat.app, agent.model) : await modelFor(chat, agent);
+    return chat.inTurn(() => compactChat(chat, model, { reason: "compact", focus, signal }));
+  }, stopOn);
+}
+
 /** Writes a checkpoint, and returns whether there was anything to summarise. A failure changes nothing. */
-export async function compactChat(chat: Chat, model: Model, options: CompactionOptions): Promise<boolean> {
+async function compactChat(chat: Chat, model: Model, options: CompactionOptions): Promise<boolean> {
   const { compact } = await import("../agent/compaction.ts");
   const { ui } = chat;
   ui.progress("Compacting");

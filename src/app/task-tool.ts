@@ -54,10 +54,7 @@ async function runSubagent(
     newSession: { lineage: { relation: "subtask", session: parent.id, commit: parent.head } },
   });
   child.on((event) => event.type === "tool-start" && onOutput(`${oneLine(describeCall(event.call), 200)}\n`));
-  const stop = (): void => void child.stop();
-  signal.addEventListener("abort", stop);
-  signal.throwIfAborted();
-  const outcome = await child.send({ text }).finally(() => signal.removeEventListener("abort", stop));
+  const outcome = await child.send({ text }, signal);
   const session = child.requireSession();
   const ending = outcome.error ? describeError(outcome.error) : `The subagent did not finish (${outcome.status}).`;
   return {

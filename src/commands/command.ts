@@ -31,6 +31,8 @@ export interface CommandContext {
   reference?: string;
   /** The session to act on, opened in `chat`: `-s`, else the chat's, else in a shell the workspace's latest. */
   session(): Promise<Session>;
+  /** The same, for a command that also works before there is one. */
+  sessionIfAny(): Promise<Session | undefined>;
 }
 
 export interface Argument {

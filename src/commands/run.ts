@@ -37,14 +37,16 @@ export async function runCommand(
   }
   const { chat } = caller;
   const reference = input.session as string | undefined;
-  let session: Promise<Session> | undefined;
+  let session: Promise<Session | undefined> | undefined;
+  const sessionIfAny = (): Promise<Session | undefined> => (session ??= target(caller, reference));
   const context: CommandContext = {
     ...caller,
     app: chat.app,
     ui: chat.ui,
     yes: Boolean(input.yes),
     reference,
-    session: () => (session ??= target(caller, reference)),
+    sessionIfAny,
+    session: async () => (await sessionIfAny()) ?? missingSession(caller),
   };
   const typed = input as Parameters<Command["run"]>[1];
   const data = await command.run(context, typed).finally(() => chat.ui.progress(undefined));
@@ -68,18 +70,16 @@ export async function runSlashLine(caller: Caller, line: { name: string; rest: s
   return input.json ? { ...result, render: () => JSON.stringify(result.data, null, 2) ?? "" } : result;
 }
 
-async function target({ chat, surface }: Caller, reference: string | undefined): Promise<Session> {
+async function target({ chat, surface }: Caller, reference: string | undefined): Promise<Session | undefined> {
   const { app, ui } = chat;
-  if (reference !== undefined) {
-    const session = await openSession(app, ui, reference);
-    if (session.id !== chat.session?.id) await chat.open(session);
-  } else if (!chat.session && surface === "shell") {
-    const session = await latestSession(app, ui);
-    if (!session) {
-      const hint = "Start one with `coppice`, or name another workspace's with -s.";
-      throw new CoppiceError("not-found", `There is no session for ${app.workspace}`, { hint });
-    }
-    await chat.open(session);
-  }
-  return chat.requireSession();
+  if (reference === undefined && (chat.session || surface !== "shell")) return chat.session;
+  const session = await (reference === undefined ? latestSession(app, ui) : openSession(app, ui, reference));
+  if (session && session.id !== chat.session?.id) await chat.open(session);
+  return chat.session;
+}
+
+function missingSession({ chat, surface }: Caller): Session {
+  if (surface !== "shell") return chat.requireSession();
+  const hint = "Start one with `coppice`, or name another workspace's with -s.";
+  throw new CoppiceError("not-found", `There is no session for ${chat.app.workspace}`, { hint });
 }

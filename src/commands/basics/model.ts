@@ -1,5 +1,4 @@
 import { defaultModelName, modelFor, namedModel } from "../../app/models.ts";
-import { latestSession } from "../../app/resume.ts";
 import { changeSettings } from "../../app/settings.ts";
 import { chooseModel } from "../../app/setup.ts";
 import { activeAgent } from "../../app/turn.ts";
@@ -13,13 +12,12 @@ export default defineCommand({
   options: { default: { type: "flag", describe: "Also use it for new sessions" } },
   async run(context, input) {
     const { app, chat, ui, surface } = context;
-    if (context.reference !== undefined || (surface === "shell" && (await latestSession(app, ui))))
-      await context.session();
+    await context.sessionIfAny();
     const name = input.name ?? (surface === "chat" ? await chooseModel(app, ui) : undefined);
     if (name === undefined) return { model: (await modelFor(chat, await activeAgent(chat))).name, default: false };
 
     const model = (await namedModel(app, name)).name;
-    await changeSettings(chat, { model }, `Model ${model}`);
+    changeSettings(chat, { model }, `Model ${model}`);
     // With no session to hold it, a choice made in a shell would be lost.
     const asDefault = input.default || (surface === "shell" && !chat.session) || !(await defaultModelName(app));
     if (asDefault) await app.configure(["model"], model);

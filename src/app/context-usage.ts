@@ -1,0 +1,37 @@
+import { tokensIn } from "../agent/context.ts";
+import { hasCode } from "../core/errors.ts";
+import type { Chat } from "./chat.ts";
+import { modelFor } from "./models.ts";
+import { activeAgent } from "./turn.ts";
+
+export interface ContextUsage {
+  /** Of the next request: the server's last count, plus an estimate for what came since. */
+  tokens: number;
+  window?: number;
+  /** From 0 to 1. */
+  share?: number;
+  model?: string;
+  /** US dollars, on all branches. */
+  cost?: number;
+  /** Replies whose cost is not known, and so not in `cost`. */
+  unpriced: number;
+}
+
+export function contextTokens(chat: Chat): number {
+  return tokensIn(chat.context());
+}
+
+export async function contextUsage(chat: Chat): Promise<ContextUsage> {
+  const model = await modelFor(chat, await activeAgent(chat)).catch((error: unknown) => {
+    if (!hasCode(error, "config")) throw error;
+  });
+  const tokens = contextTokens(chat);
+  const window = await model?.contextWindow();
+  const usage: ContextUsage = { tokens, window, share: window && tokens / window, model: model?.name, unpriced: 0 };
+  const { session } = chat;
+  for (const { message } of session?.history.graph(session.tips()) ?? []) {
+    if ("cost" in message && message.cost !== undefined) usage.cost = (usage.cost ?? 0) + message.cost;
+    else if (message.kind === "assistant" && message.stop !== "error") usage.unpriced++;
+  }
+  return usage;
+}

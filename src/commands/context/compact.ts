@@ -1,0 +1,22 @@
+import { compactNow } from "../../app/compaction.ts";
+import { contextTokens } from "../../app/context-usage.ts";
+import { defineCommand } from "../command.ts";
+import { formatTokens } from "../quantities.ts";
+
+export default defineCommand({
+  summary: "Replace older messages with a summary, and keep the recent ones",
+  details: "The originals stay in the history, where the model can recall them.",
+  arguments: { focus: { describe: "What the summary should give most room to", optional: true, rest: "text" } },
+  async run(context, { focus }) {
+    const { chat, signal } = context;
+    const session = await context.session();
+    await chat.stop();
+    const tokensBefore = contextTokens(chat);
+    const compacted = await compactNow(chat, focus, signal);
+    return { compacted, commit: session.head, tokensBefore, tokensAfter: contextTokens(chat) };
+  },
+  render: ({ compacted, tokensBefore, tokensAfter }) =>
+    compacted
+      ? `Compacted from about ${formatTokens(tokensBefore)} tokens to ${formatTokens(tokensAfter)}.`
+      : "There is nothing to compact.",
+});
