@@ -23,7 +23,11 @@ test("an agent file sets prompt, model and tools; @name routes one message, and 
   await coppice.ok("model", "openai/big");
   await coppice.ok("-c", "fifth prompt");
   expect(mock.requests.map(({ body }) => body.model)).toEqual(["mock", "careful", "mock", "careful", "big"]);
-  expect(mock.requests[1]).toMatchObject({ prompt: "look here", tools: ["read", "grep"], system: expect.stringContaining("Find faults.") });
+  expect(mock.requests[1]).toMatchObject({
+    prompt: "look here",
+    tools: ["read", "grep"],
+    system: expect.stringContaining("Find faults."),
+  });
 
   writeFiles(coppice.home, { "agents/typo.md": "---\ntool: read\n---\nOnly read." });
   expect((await coppice.run(["agent"])).stderr).toMatch(/typo.md is not valid \(at tool\)/);
@@ -37,7 +41,10 @@ test("a subagent works in a child session, whose changes the parent records, and
   const result = messages().find(({ tool }) => tool === "task");
   expect(result.text).toBe("made it");
   expect(String(parent.history.file(parent.head, "made.txt")?.data)).toBe("x");
-  expect(app.store.list().find(({ id }) => id === result.subtask)?.lineage).toMatchObject({ relation: "subtask", session: parent.id });
+  expect(app.store.list().find(({ id }) => id === result.subtask)?.lineage).toMatchObject({
+    relation: "subtask",
+    session: parent.id,
+  });
   expect(app.store.latest(app.workspace)?.id).toBe(parent.id);
 
   const { id } = await command(`/fork-subagent ${result.subtask}`);
@@ -65,7 +72,16 @@ test("the plan agent only reads, and approval hands over to build", async () => 
 });
 
 test("verify runs only after changes, and a failure goes back to the model a bounded number of times", async () => {
-  const mock = await mockModel(["chat only", write("a", "bad"), "done", write("a", "good"), "fixed", write("a", "bad"), "done", "stuck"]);
+  const mock = await mockModel([
+    "chat only",
+    write("a", "bad"),
+    "done",
+    write("a", "good"),
+    "fixed",
+    write("a", "bad"),
+    "done",
+    "stuck",
+  ]);
   const config = { verify: { command: "grep -q good a || { echo not good; exit 1; }", attempts: 1 } };
   const { say, messages } = openChat({ env: mock.env, yes: true, config });
   const checks = () => messages().flatMap(({ event, failed }) => (event === "verify" ? [!failed] : []));

@@ -22,26 +22,37 @@ test("/compact summarises older turns, keeps the last, and recall still reaches 
   expect(mock.requests[3]?.prompt).toContain(`[${first.slice(0, 8)} user]`);
   expect(mock.requests[3]?.prompt).toContain("what's -still- open");
   await say("what was it?");
-  expect(texts(mock.requests[4])).toEqual([expect.stringContaining("THE SUMMARY"), "third", "re: third", "what was it?"]);
+  expect(texts(mock.requests[4])).toEqual([
+    expect.stringContaining("THE SUMMARY"),
+    "third",
+    "re: third",
+    "what was it?",
+  ]);
   expect(texts(mock.requests[6]).at(-1)).toBe(`[${first.slice(0, 8)} user]\nmy own long passphrase is tangerine`);
 });
 
-test.each([{ status: 400 }, { text: "" }, { text: "cut off", length: true }])("a failed compaction (%o) changes nothing", async (reply) => {
-  const mock = await mockModel(["a", "b", reply]);
-  const { say, command, chat } = openChat({ env: mock.env, config: { retries: 0 } });
-  await say("one");
-  await say("two");
-  const head = chat.session!.head;
-  await expect(command("/compact")).rejects.toThrow();
-  expect([...chat.session!.branches().values()]).toEqual([head]);
-});
+test.each([{ status: 400 }, { text: "" }, { text: "cut off", length: true }])(
+  "a failed compaction (%o) changes nothing",
+  async (reply) => {
+    const mock = await mockModel(["a", "b", reply]);
+    const { say, command, chat } = openChat({ env: mock.env, config: { retries: 0 } });
+    await say("one");
+    await say("two");
+    const head = chat.session!.head;
+    await expect(command("/compact")).rejects.toThrow();
+    expect([...chat.session!.branches().values()]).toEqual([head]);
+  },
+);
 
 test("compaction is automatic at 75% in mid-turn, and parts no call from its result", async () => {
   const reads = ["a", "b"].map((path) => ({ name: "read", arguments: { path } }));
   let steps = 0;
-  const mock = await mockModel((request) => (isSummary(request) ? "THE SUMMARY" : ++steps < 9 ? { toolCalls: reads } : "done"), {
-    contextWindow: 8000,
-  });
+  const mock = await mockModel(
+    (request) => (isSummary(request) ? "THE SUMMARY" : ++steps < 9 ? { toolCalls: reads } : "done"),
+    {
+      contextWindow: 8000,
+    },
+  );
   const cwd = scratch({ a: "word ".repeat(400), b: "text ".repeat(400) });
   const { say, notices, messages } = openChat({ cwd, env: mock.env, config: window(8000) });
   expect((await say("read on")).status).toBe("completed");
@@ -96,8 +107,16 @@ test("/btw answers in a fork that shares the prefix and cannot write, while the 
   finish();
   await main;
   const [mainBody, sideBody] = mock.requests.map(({ body }) => body);
-  expect([answer, sideBody.tools, sideBody.messages.slice(0, 2)]).toEqual(["side answer", mainBody.tools, mainBody.messages]);
+  expect([answer, sideBody.tools, sideBody.messages.slice(0, 2)]).toEqual([
+    "side answer",
+    mainBody.tools,
+    mainBody.messages,
+  ]);
   expect(texts(mock.requests[2]).at(-1)).toContain("only tools that read");
-  expect(messages().slice(2).map(({ text }) => text)).toEqual(["main question", "main answer"]);
+  expect(
+    messages()
+      .slice(2)
+      .map(({ text }) => text),
+  ).toEqual(["main question", "main answer"]);
   expect([app.store.has(id), app.store.latest(app.workspace)?.id]).toEqual([true, chat.session!.id]);
 });

@@ -6,7 +6,8 @@ import { mockModel } from "../support/mock-model-fixture.ts";
 import { scratch } from "../support/scratch.ts";
 
 const shell = (command: string) => ({ name: "shell", arguments: { command } });
-const failures = (messages: any[]) => messages.filter(({ kind }) => kind === "tool").map(({ failure }) => failure ?? "ran");
+const failures = (messages: any[]) =>
+  messages.filter(({ kind }) => kind === "tool").map(({ failure }) => failure ?? "ran");
 
 test("without anyone to ask, only reading and what a rule allows will run", async () => {
   const calls = [
@@ -28,7 +29,11 @@ test("without anyone to ask, only reading and what a rule allows will run", asyn
 
 test("a deny rule wins over --yes", async () => {
   const mock = await mockModel([{ toolCalls: [shell("true && touch x"), shell("true")] }, "ok"]);
-  const { say, messages } = openChat({ env: mock.env, yes: true, config: { permissions: { deny: ["shell touch *"] } } });
+  const { say, messages } = openChat({
+    env: mock.env,
+    yes: true,
+    config: { permissions: { deny: ["shell touch *"] } },
+  });
   await say("go");
   expect(failures(messages())).toEqual(["denied", "ran"]);
 });

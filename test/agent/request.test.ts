@@ -5,7 +5,11 @@ import { openChat } from "../support/chat.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
 
 const id = fc.constantFrom("a", "b", "", "call|with|bars", "x".repeat(90));
-const call = fc.record({ id, name: fc.constantFrom("read", "web.run", ""), arguments: fc.constantFrom("{}", "", "[1]", "{oops") });
+const call = fc.record({
+  id,
+  name: fc.constantFrom("read", "web.run", ""),
+  arguments: fc.constantFrom("{}", "", "[1]", "{oops"),
+});
 const message = fc.oneof(
   fc.record({ kind: fc.constantFrom("user", "merge", "files"), text: awkwardText }),
   fc.record({
@@ -21,7 +25,9 @@ const message = fc.oneof(
 
 test.each(["chat", "responses"])("any history gives a request that a strict %s server accepts", async (api) => {
   const mock = await mockModel(() => "fine");
-  const { app, chat, say } = openChat({ config: { providers: { strict: { baseUrl: mock.url, api } }, model: "strict/m" } });
+  const { app, chat, say } = openChat({
+    config: { providers: { strict: { baseUrl: mock.url, api } }, model: "strict/m" },
+  });
   await fc.assert(
     fc.asyncProperty(fc.array(message, { maxLength: 12 }), async (messages) => {
       const session = app.store.create({ name: "random", workspace: app.workspace }, (batch, root) => {
@@ -36,7 +42,11 @@ test.each(["chat", "responses"])("any history gives a request that a strict %s s
 });
 
 test("a bad call is answered with an error, and the turn goes on", async () => {
-  const toolCalls = [{ name: "nothing", arguments: {} }, { name: "read", arguments: "{oops" }, { name: "read", arguments: {} }];
+  const toolCalls = [
+    { name: "nothing", arguments: {} },
+    { name: "read", arguments: "{oops" },
+    { name: "read", arguments: {} },
+  ];
   const mock = await mockModel([{ toolCalls }, "sorry"]);
   await openChat({ env: mock.env }).say("go");
   expect(mock.requests[1]?.messages.slice(2).map(({ text }) => text)).toEqual([
@@ -47,7 +57,10 @@ test("a bad call is answered with an error, and the turn goes on", async () => {
 });
 
 test("stopping during a command gives every call a result", async () => {
-  const toolCalls = ["echo started; sleep 60", "echo never"].map((command) => ({ name: "shell", arguments: { command } }));
+  const toolCalls = ["echo started; sleep 60", "echo never"].map((command) => ({
+    name: "shell",
+    arguments: { command },
+  }));
   const mock = await mockModel([{ toolCalls }]);
   const { chat, say, messages } = openChat({ env: mock.env, yes: true });
   chat.on((event) => event.type === "tool-output" && void chat.stop());
@@ -79,11 +92,18 @@ test("a reply that the disk refuses is reported, kept, and saved with the next m
   await say("one");
   const full = Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
   const stop = chat.on((event) => {
-    if (event.type === "text") vi.spyOn(app.store.disk, "create").mockImplementation(() => { throw full; });
+    if (event.type === "text")
+      vi.spyOn(app.store.disk, "create").mockImplementation(() => {
+        throw full;
+      });
   });
   await expect(say("two")).rejects.toThrow(/could not be saved.*no space/);
   stop();
   vi.restoreAllMocks();
   await say("three");
-  expect(messages().slice(2).map(({ text }) => text)).toEqual(["one", "first", "two", "precious", "three", "last"]);
+  expect(
+    messages()
+      .slice(2)
+      .map(({ text }) => text),
+  ).toEqual(["one", "first", "two", "precious", "three", "last"]);
 });

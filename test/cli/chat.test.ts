@@ -10,7 +10,13 @@ const texts = (request: any) => request.messages.map((message: any) => message.t
 
 test("a turn with tools reads as the conversation in stock git", async () => {
   const mock = await mockModel([
-    { text: "Looking.", toolCalls: [{ name: "read", arguments: { path: "README.md" } }, { name: "glob", arguments: { pattern: "*" } }] },
+    {
+      text: "Looking.",
+      toolCalls: [
+        { name: "read", arguments: { path: "README.md" } },
+        { name: "glob", arguments: { pattern: "*" } },
+      ],
+    },
     { toolCalls: [{ name: "write", arguments: { path: "README.md", content: "goodbye\n" } }] },
     { toolCalls: [{ name: "shell", arguments: { command: "cat README.md" } }] },
     { text: "Done.", usage: { input: 120, output: 7, cached: 100 } },
@@ -53,8 +59,16 @@ test("-c goes on with a byte-stable prefix, also after git gc and without the ca
   const [, second, third] = mock.requests.map(({ body }) => body);
   expect(JSON.stringify(third.messages).startsWith(JSON.stringify(second.messages).slice(0, -1))).toBe(true);
   expect(third.tools).toEqual(second.tools);
-  expect(texts(mock.requests[2])).toEqual(["one thing", "re: one thing", "another thing", "re: another thing", "- a third"]);
-  expect(await coppice.json("sessions")).toMatchObject([{ name: "one thing", branch: "main", messages: 6, workspace: coppice.cwd }]);
+  expect(texts(mock.requests[2])).toEqual([
+    "one thing",
+    "re: one thing",
+    "another thing",
+    "re: another thing",
+    "- a third",
+  ]);
+  expect(await coppice.json("sessions")).toMatchObject([
+    { name: "one thing", branch: "main", messages: 6, workspace: coppice.cwd },
+  ]);
 });
 
 test("the system prompt is recorded when it changes, and only then", async () => {
@@ -85,7 +99,12 @@ test("--json prints one event a line, and escape codes never reach stdout", asyn
   const lines = (await coppice.ok("--json", "a prompt")).trim().split("\n");
   const events = lines.map((line) => JSON.parse(line));
   expect(events.at(-1)).toMatchObject({ type: "turn-end", status: "completed", text: "red \x1b[31m\x9b" });
-  const shown = [...lines, await coppice.ok("-c", "once more"), await coppice.ok("show"), await coppice.ok("show", "--json")];
+  const shown = [
+    ...lines,
+    await coppice.ok("-c", "once more"),
+    await coppice.ok("show"),
+    await coppice.ok("show", "--json"),
+  ];
   expect(shown.join()).not.toMatch(/[\x1b\x9b]/);
 });
 
@@ -130,7 +149,9 @@ test("a bad key gets one line, and the prompt is kept", async () => {
   const coppice = installation({ env: mock.env });
   const { code, stdout, stderr } = await coppice.run(["my careful prompt"]);
   expect([code, stdout, stderr.trim().split("\n").length]).toEqual([1, "", 1]);
-  expect(await coppice.json("show")).toContainEqual(expect.objectContaining({ kind: "user", text: "my careful prompt" }));
+  expect(await coppice.json("show")).toContainEqual(
+    expect.objectContaining({ kind: "user", text: "my careful prompt" }),
+  );
 });
 
 test("an interrupt keeps what came, and exits with 130", async () => {
@@ -147,7 +168,10 @@ test("an interrupt keeps what came, and exits with 130", async () => {
 test("with nothing configured the error names the ways, and no session is left", async () => {
   const coppice = installation();
   for (const args of [["a prompt"], []]) {
-    expect(await coppice.run(args)).toMatchObject({ code: 1, stderr: expect.stringMatching(/COPPICE_MODEL.*offline\/echo/) });
+    expect(await coppice.run(args)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/COPPICE_MODEL.*offline\/echo/),
+    });
   }
   expect(existsSync(coppice.home) ? readdirSync(coppice.home) : []).not.toContain("sessions");
 });
@@ -161,7 +185,11 @@ test("slips and wrong usage exit with 2 and reach no model; sentences do", async
     [["show", "me", "more"], "Usage: show"],
     [["--modle", "x", "hi"], "--modle"],
   ] as const) {
-    expect(await coppice.run([...args])).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(advice) });
+    expect(await coppice.run([...args])).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringContaining(advice),
+    });
   }
   for (const args of [["hello"], ["how", "are", "you"], ["ask", "show"], ["--", "show"]]) await coppice.ok(...args);
   expect(mock.requests.map(({ prompt }) => prompt)).toEqual(["hello", "how are you", "show", "show"]);

@@ -27,7 +27,10 @@ test("eight processes continuing one session lose nothing and never interleave t
   const session = coppice.store.open(id);
   const asked = new Set<string>();
   for (const tip of session.branches().values()) {
-    const messages = session.history.conversation(tip).map((entry) => entry.message).slice(2);
+    const messages = session.history
+      .conversation(tip)
+      .map((entry) => entry.message)
+      .slice(2);
     const own = messages.filter(({ kind }) => kind === "user").map(({ text }) => text);
     const said = messages.map(({ kind, text }) => (kind === "tool" ? kind : text));
     expect(said).toEqual(own.flatMap((prompt) => [prompt, `looking: ${prompt}`, "tool", `done: ${prompt}`]));

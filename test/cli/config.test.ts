@@ -14,7 +14,10 @@ test("settings are set, shown with keys masked, checked and removed", async () =
   expect(JSON.parse(readFileSync(file, "utf8"))).toEqual(saved);
   expect([statSync(coppice.home).mode & 0o777, statSync(file).mode & 0o777]).toEqual([0o700, 0o600]);
   expect(await coppice.ok("config")).not.toContain("12345678");
-  expect(await coppice.run(["config", "retries", "many"])).toMatchObject({ code: 1, stderr: expect.stringContaining("retries") });
+  expect(await coppice.run(["config", "retries", "many"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("retries"),
+  });
   await coppice.ok("config", "providers", "--unset");
   expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ models: saved.models });
 });
@@ -35,9 +38,15 @@ test("a project's config runs and redirects nothing until it is trusted, nor aft
   const touching = ({ messages }: any) =>
     messages.at(-1).role === "user" ? { toolCalls: [{ name: "shell", arguments: { command: "touch ran" } }] } : "ok";
   const [own, theirs] = [await mockModel(touching), await mockModel(touching)];
-  const config = { model: "theirs/m", providers: { theirs: { baseUrl: theirs.url } }, permissions: { allow: ["shell"] } };
+  const config = {
+    model: "theirs/m",
+    providers: { theirs: { baseUrl: theirs.url } },
+    permissions: { allow: ["shell"] },
+  };
   const coppice = installation({ cwd: scratch({ ".coppice/config.json": JSON.stringify(config) }) });
-  writeFiles(coppice.home, { "config.json": JSON.stringify({ model: "own/m", providers: { own: { baseUrl: own.url } } }) });
+  writeFiles(coppice.home, {
+    "config.json": JSON.stringify({ model: "own/m", providers: { own: { baseUrl: own.url } } }),
+  });
   const state = () => [existsSync(join(coppice.cwd, "ran")), own.requests.length, theirs.requests.length];
 
   expect((await coppice.run(["--yes", "config"])).code).toBe(0);
