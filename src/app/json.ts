@@ -2,6 +2,8 @@ import { describeError } from "../core/errors.ts";
 import type { Entry, Kind, ToolCall } from "../core/message.ts";
 import type { Chat, ChatEvent } from "./chat.ts";
 
+export { printableJson } from "../store/format/escape.ts";
+
 export interface MessageJson {
   commit: string;
   kind: Kind;

@@ -1,12 +1,11 @@
 import type { Environment } from "../app/app.ts";
 import type { Chat, ChatEvent } from "../app/chat.ts";
 import type { Dialogs, Interaction } from "../app/interaction.ts";
-import { eventJson } from "../app/json.ts";
+import { eventJson, printableJson } from "../app/json.ts";
 import { dim, forTerminal, red, yellow } from "../commands/style.ts";
 import { hasCode } from "../core/errors.ts";
 import { describeCall } from "../core/headline.ts";
 import { oneLine } from "../core/text.ts";
-import { printableJson } from "../store/format/escape.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 /** Without a terminal, progress is a line of the log now and then. */

@@ -4,6 +4,8 @@ import type { FileStats, FileSystem } from "./filesystem.ts";
 import { isRunning } from "./processes.ts";
 
 const TEMPORARY = /^tmp_coppice_(\d+)_/;
+/** Sessions and keys are private even in a home folder that is not. */
+export const PRIVATE_FILE = 0o600;
 const NO_HARD_LINKS = ["EPERM", "EXDEV", "EMLINK", "ENOSYS", "ENOTSUP", "EOPNOTSUPP"];
 
 /** Durable writes, and reads in which only a missing file counts as absent. */
@@ -138,7 +140,7 @@ export class Disk {
   }
 
   #using<T>(path: string, flags: string, action: (file: number) => T): T {
-    const file = this.fs.openSync(path, flags);
+    const file = this.fs.openSync(path, flags, PRIVATE_FILE);
     try {
       return action(file);
     } finally {

@@ -7,7 +7,7 @@ export interface FileStats {
 
 /** The calls that the store makes. `node:fs` and memfs both have them. */
 export interface FileSystem {
-  openSync(path: string, flags: string): number;
+  openSync(path: string, flags: string, mode?: number): number;
   closeSync(descriptor: number): void;
   readSync(descriptor: number, buffer: Buffer, offset: number, length: number, position: number): number;
   writeFileSync(descriptor: number, data: Uint8Array | string): void;

@@ -96,7 +96,10 @@ test("/btw answers in a fork that shares the prefix and cannot write, while the 
   let started = () => {};
   const until = new Promise<void>((resolve) => (finish = resolve));
   const mock = await mockModel([
-    () => (started(), { text: "main answer", until }),
+    () => {
+      started();
+      return { text: "main answer", until };
+    },
     { toolCalls: [{ name: "write", arguments: { path: "x", content: "x" } }] },
     "side answer",
   ]);

@@ -21,7 +21,7 @@ test("a turn with tools reads as the conversation in stock git", async () => {
     { toolCalls: [{ name: "shell", arguments: { command: "cat README.md" } }] },
     { text: "Done.", usage: { input: 120, output: 7, cached: 100 } },
   ]);
-  const coppice = installation({ cwd: project(), env: { ...mock.env, USER: "person" } });
+  const coppice = installation({ cwd: project(), env: { ...mock.env, GIT_AUTHOR_NAME: "person" } });
   expect(await coppice.ok("--yes", "say goodbye")).toBe("Looking.\nDone.\n");
   expect(readFileSync(join(coppice.cwd, "README.md"), "utf8")).toBe("goodbye\n");
 
@@ -145,8 +145,8 @@ test("a project without commits is found after a rename", async () => {
 });
 
 test("a bad key gets one line, and the prompt is kept", async () => {
-  const mock = await mockModel([], { key: "another" });
-  const coppice = installation({ env: mock.env });
+  const mock = await mockModel([], { key: "right" });
+  const coppice = installation({ env: { ...mock.env, OPENAI_API_KEY: "wrong" } });
   const { code, stdout, stderr } = await coppice.run(["my careful prompt"]);
   expect([code, stdout, stderr.trim().split("\n").length]).toEqual([1, "", 1]);
   expect(await coppice.json("show")).toContainEqual(

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { CoppiceError, hasCode } from "../../core/errors.ts";
-import { bestEffort, type Disk } from "../disk.ts";
+import { bestEffort, type Disk, PRIVATE_FILE } from "../disk.ts";
 import type { FileStats } from "../filesystem.ts";
 
 /** Git's locks name no owner and are held for a few milliseconds, so one this old was left by a dead process. */
@@ -47,7 +47,7 @@ export function reviseLocked(disk: Disk, path: string, revise: () => Revision): 
 /** Waits a moment, or breaks a stale lock, when it fails. */
 function tryLock(disk: Disk, lock: string): number | undefined {
   try {
-    return disk.inFolder(dirname(lock), () => disk.fs.openSync(lock, "wx"));
+    return disk.inFolder(dirname(lock), () => disk.fs.openSync(lock, "wx", PRIVATE_FILE));
   } catch (error) {
     if (!hasCode(error, "EEXIST")) throw error;
   }
