@@ -42,7 +42,11 @@ export async function runGit(args: string[], options: GitOptions): Promise<GitRe
         if (typeof exitCode === "number" && (accept === "any" || accept.includes(exitCode))) {
           resolve({ exitCode, stdout: out, stderr });
         } else if (signal?.aborted) {
-          reject(new CoppiceError("cancelled", "git was interrupted"));
+          reject(
+            signal.reason?.name === "TimeoutError"
+              ? new CoppiceError("git", "git did not answer in time")
+              : new CoppiceError("cancelled", "git was interrupted"),
+          );
         } else if (hasCode(error, "ENOENT")) {
           const hint = "Install git and put it on PATH, and check that the folder exists.";
           reject(new CoppiceError("git", "The git program could not be started", { hint, cause: error }));

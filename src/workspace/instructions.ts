@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import { MIB } from "./options.ts";
@@ -12,7 +12,9 @@ export function readInstructions(root: string): string {
   const folders = ["", ...parentsOf(repository ? prefixOf(repository, root) : "")];
   const sections = folders.map((folder, depth) => {
     const name = `${"../".repeat(folders.length - 1 - depth)}AGENTS.md`;
-    const file = locate({ root: top, env: {} }, join(top, folder, "AGENTS.md"));
+    const path = join(top, folder, "AGENTS.md");
+    if (!existsSync(path)) return "";
+    const file = locate({ root: top, env: {} }, path);
     const stats = file.inside && !file.sensitive && !namesGitFolder(file.path) ? lstat(file.real) : undefined;
     if (!stats?.isFile()) return "";
     if (stats.size > MIB) throw new CoppiceError("limit", `${name} is over 1 MiB`, { hint: "Shorten it." });

@@ -1,21 +1,15 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { afterExit } from "./watchdog.ts";
 
 let parent: string | undefined;
 
 /** A new private folder, removed when the process exits. */
 export function temporaryFolder(): string {
   if (!parent || !existsSync(parent)) {
-    const made = realpathSync(mkdtempSync(join(tmpdir(), "coppice-")));
-    process.once("exit", () => {
-      try {
-        rmSync(made, { recursive: true, force: true });
-      } catch {
-        // A command left something read-only there, which is no reason to fail on the way out.
-      }
-    });
-    parent = made;
+    parent = realpathSync(mkdtempSync(join(tmpdir(), "coppice-")));
+    afterExit('chmod -R u+rwX "$1"; rm -rf "$1"', parent);
   }
   return mkdtempSync(join(parent, "t"));
 }

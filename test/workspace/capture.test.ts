@@ -99,6 +99,16 @@ test("filtered files are captured as on disk, and no program of the repository's
   expect(existsSync(marker)).toBe(false);
 });
 
+test("in a large repository with CRLF files, each is rebuilt from its blob", async () => {
+  const root = project({ ".gitattributes": "* text=auto\n" });
+  writeFiles(root, Object.fromEntries(Array.from({ length: 2001 }, (_, n) => [`f${n}`, "1\r\n2\r\n"])));
+  writeFiles(root, { "z-crlf": "1\r\n2\r\n", "z-mixed": "1\r\n2\n" });
+  commitAged(root);
+  const outcome = await workspace(root).shell("rm z-*");
+  expect(changed(outcome)).toEqual({ "z-crlf": ["1\r\n2\r\n", null] });
+  expect(outcome.notCaptured).toEqual(["z-mixed: git holds its earlier content only in converted form"]);
+});
+
 test("files that git was told not to check are captured", async () => {
   const root = project(FILES);
   git(root, "update-index", "--assume-unchanged", "a");
@@ -163,6 +173,8 @@ test("a capture that fails says so and invents nothing", async () => {
     undefined,
     [expect.stringMatching(/^(a: git no longer has|\.: capture failed)/)],
   ]);
+  const rehomed = await workspace(join(project(FILES), "d")).shell("git init -q");
+  expect([rehomed.changes, rehomed.notCaptured]).toEqual([undefined, [expect.stringContaining("another repository")]]);
   const noGit = await workspace(project(FILES), { env: { PATH: scratch() } }).shell("echo A > a; echo ran");
   expect(noGit).toEqual({
     text: "ran\n",

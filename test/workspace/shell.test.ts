@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { mask, streamMasker } from "../../src/workspace/secrets.ts";
-import { cleanEnv, scratch } from "../support/scratch.ts";
+import { cleanEnv, project, scratch } from "../support/scratch.ts";
 import { workspace } from "./harness.ts";
 
 const KEY = "sk-test-0123456789s";
@@ -56,7 +56,7 @@ test("cancelling kills children, also those in a group of their own", async () =
 });
 
 test("a background process outlives its command, but not a killed Coppice", async () => {
-  const root = scratch();
+  const [root, temporary] = [project(), scratch()];
   const outfile = join(scratch(), "host.mjs");
   const contents = `import { runCommand } from "./src/workspace/index.ts";
     const options = { root: process.cwd(), env: process.env, secrets: { variables: [], values: [] } };
@@ -64,7 +64,7 @@ test("a background process outlives its command, but not a killed Coppice", asyn
     await runCommand(options, "sleep 600 & echo $!", control);
     await runCommand(options, "echo $$; sleep 600", control);`;
   buildSync({ stdin: { contents, resolveDir: process.cwd() }, outfile, bundle: true, format: "esm", platform: "node" });
-  const host = spawn(process.execPath, [outfile], { cwd: root, env: cleanEnv });
+  const host = spawn(process.execPath, [outfile], { cwd: root, env: { ...cleanEnv, TMPDIR: temporary } });
   let output = "";
   host.stdout.on("data", (chunk) => {
     output += chunk;
@@ -72,7 +72,9 @@ test("a background process outlives its command, but not a killed Coppice", asyn
   await eventually(() => expect(output).toMatch(/^\d+\n\d+\n$/));
   const pids = output.trim().split("\n").map(Number);
   expect(pids.map(isRunning)).toEqual([true, true]);
+  expect(readdirSync(temporary)).toHaveLength(1);
   host.kill("SIGKILL");
+  await eventually(() => expect(readdirSync(temporary)).toEqual([]));
   await eventually(() => expect(pids.map(isRunning)).toEqual([false, false]));
 });
 

@@ -134,11 +134,22 @@ export function currentBaseline(inspector: Inspector, nested: boolean): Baseline
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };
 
-async function readBlobs(inspector: Inspector, ids: string[]): Promise<Map<string, Buffer>> {
+/** A string is the reason why a blob was not read. */
+async function readBlobs(inspector: Inspector, all: string[]): Promise<Map<string, Buffer | string>> {
+  const blobs = new Map<string, Buffer | string>();
+  const ids: string[] = [];
+  let room = MAX_BYTES;
+  for (const [id, size] of await blobSizes(inspector, all)) {
+    if (size > MAX_STORED_BYTES) blobs.set(id, TOO_LARGE);
+    else if (size > room) blobs.set(id, OVER_LIMIT);
+    else {
+      room -= size;
+      ids.push(id);
+    }
+  }
   const output = await inspector.git(["cat-file", "--buffer", "--batch"], {
     input: ids.map((id) => `${id}\n`).join(""),
   });
-  const blobs = new Map<string, Buffer>();
   for (let at = 0; at < output.length; ) {
     const start = output.indexOf("\n", at) + 1;
     const [id = "", , size] = output.toString("latin1", at, start - 1).split(" ");
@@ -153,28 +164,18 @@ export async function cleanContents(
   { inspector, index }: Baseline,
   files: Map<string, IndexEntry>,
 ): Promise<Map<string, FileContent | string>> {
-  const [onDisk, sizes] = await Promise.all([
-    sizesOnDisk(inspector, index, files.size <= 100 ? [...files.keys()] : []),
-    blobSizes(
+  const [onDisk, blobs] = await Promise.all([
+    sizesOnDisk(inspector, index, files.size <= 20 ? [...files.keys()] : []),
+    readBlobs(
       inspector,
       [...files.values()].map(({ id }) => id),
     ),
   ]);
-  let room = MAX_BYTES;
-  const wanted = [...sizes].filter(([, size]) => {
-    if (size > Math.min(room, MAX_STORED_BYTES)) return false;
-    room -= size;
-    return true;
-  });
-  const blobs = await readBlobs(
-    inspector,
-    wanted.map(([id]) => id),
-  );
   const contentOf = (path: string, { id, mode }: IndexEntry): FileContent | string => {
     const size = onDisk.get(path)?.size;
     if (size && size > MAX_STORED_BYTES) return TOO_LARGE;
-    let data = blobs.get(id);
-    if (!data) return sizes.has(id) ? OVER_LIMIT : "git no longer has its earlier content";
+    let data = blobs.get(id) ?? "git no longer has its earlier content";
+    if (typeof data === "string") return data;
     if (data.length !== size) data = Buffer.from(data.toString("latin1").replace(/\r?\n/g, "\r\n"), "latin1");
     return data.length === size
       ? { mode: MODES[mode] ?? "file", data }

@@ -17,6 +17,9 @@ const SETTINGS = [
   "protocol.allow=never",
 ];
 
+/** A git that hangs must not hold up a command for ever. */
+const PATIENCE_MS = 60_000;
+
 /** Asks git about one folder of a repository, without writing to that repository. */
 export interface Inspector {
   folder: string;
@@ -31,7 +34,11 @@ export interface Inspector {
 export async function inspect(folder: string, env: Environment): Promise<Inspector | undefined> {
   const repository = findRepository(folder);
   if (!repository) return undefined;
-  const { stdout } = await runGit(["config", "-z", "--list"], { cwd: folder, env });
+  const { stdout } = await runGit(["config", "-z", "--list"], {
+    cwd: folder,
+    env,
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
   const config = new Map(records(stdout).map((entry) => entry.split("\n", 2) as [string, string]));
   const filters = new Set([...config.keys()].flatMap((key) => key.match(/^filter\..*\./s) ?? []));
   const unfiltered = [...filters].flatMap((filter) =>
@@ -47,7 +54,7 @@ export async function inspect(folder: string, env: Environment): Promise<Inspect
     ...[...SETTINGS, ...unfiltered].flatMap((setting) => ["-c", setting]),
   ];
   const git: Inspector["git"] = async (args, more) =>
-    (await runGit([...flags, ...args], { cwd: folder, env, ...more })).stdout;
+    (await runGit([...flags, ...args], { cwd: folder, env, signal: AbortSignal.timeout(PATIENCE_MS), ...more })).stdout;
   return { folder, repository, env, config, hasFilters: filters.size > 0, git };
 }
 

@@ -99,6 +99,9 @@ export class Survey {
     const baseline = earlier
       ? (earlier.baselines.get(folder) ?? emptyBaseline(inspector))
       : currentBaseline(inspector, folder !== "");
+    if (baseline.inspector.repository.top !== inspector.repository.top) {
+      throw new CoppiceError("git", "The folder now belongs to another repository");
+    }
     // Before the command, git may refresh the private index, which spares later runs from comparing content.
     const set = { GIT_INDEX_FILE: baseline.index, GIT_OPTIONAL_LOCKS: !earlier && baseline.copied ? "1" : "0" };
     const flags = ["--untracked-files=all", "--ignored=matching"];

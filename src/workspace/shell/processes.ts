@@ -1,6 +1,7 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
+import { afterExit } from "../watchdog.ts";
 
 /** False when there is no such process. A negative id is a process group. */
 function send(id: number, signal: NodeJS.Signals | 0): boolean {
@@ -51,19 +52,15 @@ export function signalAll(ids: number[], signal: NodeJS.Signals): void {
   for (const id of ids) send(id, signal);
 }
 
-/**
- * Remembers the last line it was sent, and acts when its input closes, which happens however Coppice ends. It kills
- * those groups and, where `ps` is installed, their descendants.
- */
-const WATCHDOG = `while read -r line; do leaders=$line; done
-[ -n "$leaders" ] || exit 0
-family=$(ps -A -o pid= -o ppid= -o pgid= | awk -v leaders="$leaders" '
+/** Kills the groups in `$last` and, where `ps` is installed, their descendants. */
+const KILL_GROUPS = `[ -n "$last" ] || exit 0
+family=$(ps -A -o pid= -o ppid= -o pgid= | awk -v leaders="$last" '
   { parent[$1] = $2; group[$1] = $3 }
   END {
     for (n = split(leaders, list); n; n--) doomed[list[n]]
     do { more = 0; for (id in parent) if (!(id in doomed) && (parent[id] in doomed || group[id] in doomed)) { doomed[id]; more = 1; print id } } while (more)
   }')
-for leader in $leaders; do kill -s KILL -- "-$leader"; done
+for leader in $last; do kill -s KILL -- "-$leader"; done
 kill -s KILL $family`;
 
 const leaders = new Set<number>();
@@ -80,17 +77,7 @@ export function forgetEndedGroups(): void {
 
 /** Has this process group killed when Coppice exits, even by SIGKILL. */
 export function killOnExit(leader: number): void {
-  if (!watchdog?.writable) {
-    const env = { PATH: "/usr/bin:/bin" };
-    const child = spawn("/bin/sh", ["-c", WATCHDOG], {
-      cwd: "/",
-      env,
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-    });
-    child.on("error", () => {}).unref();
-    watchdog = (child.stdin as Socket).on("error", () => {}).unref();
-  }
+  if (!watchdog?.writable) watchdog = afterExit(KILL_GROUPS);
   leaders.add(leader);
   forgetEndedGroups();
 }

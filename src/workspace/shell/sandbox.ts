@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Environment, SandboxOptions } from "../options.ts";
+import { within } from "../paths.ts";
 import { literalPattern } from "../secrets.ts";
 import { temporaryFolder } from "../temporary.ts";
 import { findProgram } from "./execute.ts";
@@ -27,7 +28,7 @@ function bubblewrap(
     ...[...kept].flatMap((path) => ["--ro-bind-try", path, path]),
     ...[...writable, root].flatMap((path) => ["--bind", path, path]),
     ...(alias ? ["--bind", root, alias] : []),
-    ...["--setenv", "TMPDIR", "/tmp", "--chdir", root, "--"],
+    ...["--setenv", "TMPDIR", "/tmp", "--chdir", alias && within(alias, root) ? alias : root, "--"],
   ];
 }
 
