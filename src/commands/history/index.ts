@@ -1,3 +1,5 @@
 import type { CommandTable } from "../command.ts";
 
-export const history: CommandTable = {};
+export const history: CommandTable = {
+  import: () => import("./import.ts"),
+};
