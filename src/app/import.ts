@@ -6,8 +6,10 @@ import { isAbsolute, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { CoppiceError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
-import { type ImportReport, importSources, type Source } from "../import/importer.ts";
+import { type ImportReport, importSources } from "../import/importer.ts";
+import type { Source } from "../import/sources.ts";
 import { hasOpenCode, usualPlaces } from "../import/usual-places.ts";
+import { updateIndex } from "../store/search/index.ts";
 import { App } from "./app.ts";
 import { cancelled, confirm, type Interaction } from "./interaction.ts";
 import { placementOf, type WorkspacePlacement } from "./project-identity.ts";
@@ -15,6 +17,7 @@ import { placementOf, type WorkspacePlacement } from "./project-identity.ts";
 export interface ImportRequest {
   paths: string[];
   here: boolean;
+  deleted: boolean;
   yes: boolean;
   /** False where standard input belongs to the front end. */
   ownsStdin: boolean;
@@ -109,6 +112,7 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
   let shown = 0;
   const report = await importSources(app.store, sources, {
     move: request.here,
+    deleted: request.deleted,
     signal: request.signal,
     place(named) {
       const folder = request.here ? undefined : named;
@@ -126,6 +130,7 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
     // Now, so that the first listing and the first search are as quick as later ones.
     ui.progress("Indexing");
     app.store.list();
+    await updateIndex(app.store, { signal: request.signal });
   }
   ui.progress(undefined);
   return report;

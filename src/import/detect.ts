@@ -1,9 +1,9 @@
-import { CoppiceError } from "../core/errors.ts";
-import type { Conversation } from "./conversation.ts";
-import type { Format, Input, Skipped } from "./format.ts";
+import { notASession } from "./errors.ts";
+import type { Format, Found, Input, Skipped } from "./format.ts";
 import { chatgpt } from "./formats/chatgpt.ts";
 import { claudeCode } from "./formats/claude-code.ts";
 import { codex } from "./formats/codex.ts";
+import { coppice } from "./formats/coppice.ts";
 import { gemini } from "./formats/gemini.ts";
 import { kward } from "./formats/kward.ts";
 import { openai } from "./formats/openai.ts";
@@ -18,21 +18,11 @@ const WINDOWS = [12, 1000];
 
 /** A format that could be taken for a later one comes before it. */
 export function allFormats(): Format[] {
-  return [claudeCode, codex(), gemini, kward, pi, opencode, chatgpt, qckfx, openai];
-}
-
-export function notASession(): CoppiceError {
-  return new CoppiceError("not-found", "It is not a session in a format that Coppice reads", {
-    hint: "See `coppice help import` for the formats; the text must be UTF-8.",
-  });
+  return [coppice, claudeCode, codex(), gemini, kward, pi, opencode, chatgpt, qckfx, openai];
 }
 
 /** Tells the format from the content. If the input breaks off, what came before is given first, and then the error. */
-export async function* readConversations(
-  input: Input,
-  formats: Format[],
-  skipped: Skipped,
-): AsyncGenerator<Conversation> {
+export async function* readSessions(input: Input, formats: Format[], skipped: Skipped): AsyncGenerator<Found> {
   const records = readRecords(input, skipped);
   let broken: unknown;
   const next = async (): Promise<Json | undefined> => {

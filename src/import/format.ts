@@ -1,3 +1,5 @@
+import type { FileState } from "../core/files.ts";
+import type { Message } from "../core/message.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Json } from "./json.ts";
 
@@ -32,8 +34,22 @@ export function noneSkipped(): Skipped {
   return { unknown: 0, damaged: 0, oversized: 0 };
 }
 
+/** A whole session from Coppice's own export. */
+export interface ExportedSession {
+  id: string;
+  name: string;
+  /** The active one. */
+  branch: string;
+  branches: Record<string, string>;
+  tags: Record<string, string>;
+  /** Parents come before their children. */
+  entries: { commit: string; parents: string[]; message: Message; files?: FileState[] }[];
+}
+
+export type Found = Conversation | ExportedSession;
+
 export interface Format {
   /** Given the first records of an input. */
   recognises(head: Json[]): boolean;
-  read(records: AsyncIterable<Json>, input: Input, skipped: Skipped): AsyncIterable<Conversation>;
+  read(records: AsyncIterable<Json>, input: Input, skipped: Skipped): AsyncIterable<Found>;
 }

@@ -1,23 +1,16 @@
 // Takes files through detection, reading and writing. One that fails does not stop the rest.
-import { realpath, stat } from "node:fs/promises";
-import { basename, dirname, sep } from "node:path";
+import { stat } from "node:fs/promises";
 import { CoppiceError, describeError, hasCode } from "../core/errors.ts";
 import type { Placement, Store } from "../store/store.ts";
-import type { Conversation } from "./conversation.ts";
-import { allFormats, notASession, readConversations } from "./detect.ts";
-import { filesUnder } from "./folders.ts";
-import { type Input, noneSkipped, type Skipped } from "./format.ts";
-import { inputsOf, SESSION_FILE } from "./inputs.ts";
-import { isCompanion } from "./usual-places.ts";
-import { identityOf, sessionIdOf, writeConversation } from "./write.ts";
-
-export interface Source {
-  path: string;
-  /** How to call it in a message, if not by its path. */
-  name?: string;
-  /** Found by looking, not named by the user: it may well be empty, or something else that the tool keeps. */
-  found?: boolean;
-}
+import { wasDeleted } from "../store/trash.ts";
+import { Conversation } from "./conversation.ts";
+import { allFormats, readSessions } from "./detect.ts";
+import { notASession } from "./errors.ts";
+import { type Found, type Input, noneSkipped, type Skipped } from "./format.ts";
+import { inputsOf } from "./inputs.ts";
+import { type Source, Sources } from "./sources.ts";
+import { identityOf, sessionIdOf, type Written, writeConversation } from "./write.ts";
+import { ranInBackground, writeExport } from "./write-export.ts";
 
 export interface ImportedSession {
   id: string;
@@ -37,8 +30,8 @@ export interface ImportReport {
   empty: number;
   /** Files in a folder whose names say that they are something else. */
   ignored: string[];
-  /** Sessions that were left alone because they are in the trash. */
-  trashed: string[];
+  /** Sessions that were left out because they were deleted here. */
+  deleted: string[];
   failures: { file: string; problem: string }[];
   cancelled: boolean;
 }
@@ -48,6 +41,8 @@ export interface ImportOptions {
   place(named: string | undefined): Placement | Promise<Placement>;
   /** Also moves sessions that were imported before. */
   move?: boolean;
+  /** Also imports sessions that were deleted here. */
+  deleted?: boolean;
   signal?: AbortSignal;
   onProgress?(progress: { done: number; total: number; sessions: number }): void;
 }
@@ -56,149 +51,123 @@ export async function importSources(store: Store, sources: Source[], options: Im
   return new Importer(store, options).run(sources);
 }
 
-const CHATGPT_LIST = /^conversations(-\d+)?\.json$/;
-
 class Importer {
   readonly #store: Store;
   readonly #options: ImportOptions;
   readonly #formats = allFormats();
-  readonly #sessions = new Map<string, ImportedSession>();
-  readonly #queue: Source[] = [];
-  readonly #queued = new Set<string>();
-  /** Forks whose parent may yet come. They are read again at the end. */
+  readonly #sources = new Sources((path, error) => this.#fail(path, error));
+  /** Files with a fork whose parent may yet come. They are read again at the end. */
   readonly #waiting = new Set<Source>();
-  readonly #report: ImportReport = {
-    sessions: [],
-    skipped: noneSkipped(),
-    empty: 0,
-    ignored: [],
-    trashed: [],
-    failures: [],
-    cancelled: false,
-  };
+  #rereading = false;
+  #done = 0;
+  readonly #sessions = new Map<string, ImportedSession>();
+  readonly #deleted = new Set<string>();
+  readonly #failures = new Map<string, ImportReport["failures"][number]>();
+  readonly #skipped = noneSkipped();
+  #empty = 0;
 
   constructor(store: Store, options: ImportOptions) {
     this.#store = store;
     this.#options = options;
   }
 
-  async run(sources: Source[]): Promise<ImportReport> {
-    for (const source of sources) await this.#attempt(source.name ?? source.path, () => this.#expand(source));
-    // The queue grows as files point at those of their subagents.
-    for (const [index, source] of this.#queue.entries()) {
-      await this.#attempt(source.name ?? source.path, () => this.#importFile(source, index));
-    }
-    for (const source of this.#waiting) await this.#attempt(source.name ?? source.path, () => this.#importFile(source));
-    return { ...this.#report, sessions: [...this.#sessions.values()] };
+  async run(given: Source[]): Promise<ImportReport> {
+    for (const source of given) await this.#sources.add(source);
+    await this.#importAll(this.#sources.files);
+    this.#rereading = true;
+    await this.#importAll(this.#waiting);
+    return {
+      sessions: [...this.#sessions.values()],
+      skipped: this.#skipped,
+      empty: this.#empty,
+      ignored: this.#sources.ignored,
+      deleted: [...this.#deleted],
+      failures: [...this.#failures.values()],
+      cancelled: this.#options.signal?.aborted ?? false,
+    };
   }
 
-  async #attempt(file: string, work: () => Promise<void>): Promise<void> {
-    if (this.#stopped()) return;
-    try {
-      await work();
-    } catch (error) {
-      // Every further file would fail in the same way.
-      if (hasCode(error, "ENOSPC", "EDQUOT", "EROFS")) throw error;
-      this.#fail(file, error);
+  async #importAll(sources: Iterable<Source>): Promise<void> {
+    for (const source of sources) {
+      if (this.#options.signal?.aborted) return;
+      await this.#importFile(source).catch((error) => this.#fail(source.name ?? source.path, error));
+      this.#done++;
     }
   }
 
   #fail(file: string, error: unknown): void {
+    // Every further file would fail in the same way.
+    if (hasCode(error, "ENOSPC", "EDQUOT", "EROFS")) throw error;
     const problem = hasCode(error, "ENOENT") ? "There is no such file. Check the path." : describeError(error);
-    const last = this.#report.failures.at(-1);
-    if (last?.file !== file || last.problem !== problem) this.#report.failures.push({ file, problem });
+    this.#failures.set(`${file}\0${problem}`, { file, problem });
   }
 
-  #stopped(): boolean {
-    this.#report.cancelled = this.#options.signal?.aborted ?? false;
-    return this.#report.cancelled;
-  }
-
-  async #expand(source: Source): Promise<void> {
-    if (!(await stat(source.path)).isDirectory()) return this.#enqueue(source);
-    const files = await filesUnder(source.path, { onError: (folder, error) => this.#fail(folder, error) });
-    const exports = files.filter((file) => CHATGPT_LIST.test(basename(file))).map(dirname);
-    const unpacked = exports.filter(
-      (folder) => files.includes(`${folder}${sep}chat.html`) || files.includes(`${folder}${sep}user.json`),
-    );
-    let candidates = 0;
-    for (const path of files) {
-      const besideExport =
-        unpacked.some((folder) => path.startsWith(folder + sep)) && !CHATGPT_LIST.test(basename(path));
-      if (besideExport || isCompanion(path)) continue;
-      if (!SESSION_FILE.test(path)) this.#report.ignored.push(path);
-      else await this.#attempt(path, () => this.#enqueue({ path, found: true }));
-      if (SESSION_FILE.test(path)) candidates++;
-    }
-    if (candidates > 0) return;
-    throw new CoppiceError("not-found", "The folder holds no .json, .jsonl, .zst or .zip files", {
-      hint: "Name a file to have it read whatever it is called.",
-    });
-  }
-
-  async #enqueue(source: Source): Promise<void> {
-    const real = await realpath(source.path);
-    if (this.#queued.has(real)) return;
-    this.#queued.add(real);
-    this.#queue.push(source);
-  }
-
-  /** `index` is its place in the queue, and absent when it is read again. */
-  async #importFile(source: Source, index?: number): Promise<void> {
-    const found = await stat(source.path);
-    if (!found.isFile()) throw notASession();
-    if (found.size === 0 && !source.found) throw new CoppiceError("not-found", "It is empty, so it is not a session");
-    if (found.size === 0) return void this.#report.empty++;
+  async #importFile(source: Source): Promise<void> {
+    const file = await stat(source.path);
+    if (!file.isFile()) throw notASession();
+    if (file.size === 0 && !source.found) throw new CoppiceError("not-found", "It is empty, so it is not a session");
+    if (file.size === 0) return void this.#empty++;
     let recognised = false;
     for await (const input of inputsOf(source.path, source.name ?? source.path)) {
-      const skipped = noneSkipped();
-      let read = false;
+      if (this.#options.signal?.aborted) return;
       try {
-        for await (const conversation of readConversations(input, this.#formats, skipped)) {
-          read = true;
-          if (index !== undefined && this.#awaitsParent(conversation)) this.#waiting.add(source);
-          else await this.#attempt(input.name, () => this.#write(conversation, input, skipped));
-          const related = conversation.related.map((path) => ({ path, found: true }));
-          for (const each of related) await this.#attempt(each.path, () => this.#enqueue(each));
-          const total = this.#queue.length;
-          this.#options.onProgress?.({ done: index ?? total, total, sessions: this.#sessions.size });
-          if (this.#stopped()) return;
-        }
+        await this.#importInput(input, source);
       } catch (error) {
-        if (hasCode(error, "ENOSPC", "EDQUOT", "EROFS")) throw error;
-        // An export also holds the account's details, and more.
-        if (input.archived && hasCode(error, "not-found")) continue;
+        // An archive also holds the account's details, and more.
+        if (hasCode(error, "not-found")) continue;
         this.#fail(input.name, error);
       }
       recognised = true;
-      if (read && index !== undefined) this.#count(skipped);
     }
     if (!recognised) throw notASession();
   }
 
-  #count(skipped: Skipped): void {
-    for (const key of ["unknown", "damaged", "oversized"] as const) this.#report.skipped[key] += skipped[key];
+  async #importInput(input: Input, source: Source): Promise<void> {
+    const skipped = noneSkipped();
+    for await (const found of readSessions(input, this.#formats, skipped)) {
+      if (this.#awaitsParent(found)) this.#waiting.add(source);
+      else await this.#write(found, input).catch((error) => this.#fail(input.name, error));
+      for (const path of found instanceof Conversation ? found.related : [])
+        await this.#sources.add({ path, found: true });
+      this.#options.onProgress?.({
+        done: this.#done,
+        total: this.#sources.files.length,
+        sessions: this.#sessions.size,
+      });
+      if (this.#options.signal?.aborted) return;
+    }
+    if (this.#rereading) return;
+    this.#skipped.unknown += skipped.unknown;
+    this.#skipped.damaged += skipped.damaged;
   }
 
-  #awaitsParent({ tool, forkOf }: Conversation): boolean {
-    return forkOf !== undefined && !this.#store.has(sessionIdOf(tool, forkOf));
+  #awaitsParent(found: Found): boolean {
+    if (this.#rereading || !(found instanceof Conversation) || !found.forkOf) return false;
+    return !this.#store.has(sessionIdOf(found.tool, found.forkOf));
   }
 
-  async #write(conversation: Conversation, input: Input, skipped: Skipped): Promise<void> {
-    const { tool, nodes, subtaskOf } = conversation;
-    if (!nodes.some(({ message }) => message.kind !== "event")) return void this.#report.empty++;
-    const id = sessionIdOf(tool, identityOf(conversation));
-    const placement = { ...(await this.#options.place(conversation.workspace)), background: subtaskOf !== undefined };
-    const { session, created, added } = writeConversation(this.#store, conversation, {
-      placement,
-      time: input.modified,
-      skipped,
-    });
-    if (this.#options.move && session.workspace !== placement.workspace) this.#store.place(id, placement);
+  async #write(found: Found, input: Input): Promise<void> {
+    const store = this.#store;
+    const foreign = found instanceof Conversation;
+    if (foreign && found.nodes.every(({ message }) => message.kind === "event")) return void this.#empty++;
+    const id = foreign ? sessionIdOf(found.tool, identityOf(found)) : found.id;
+    if (!this.#options.deleted && !store.has(id) && wasDeleted(store, id)) return void this.#deleted.add(id);
+
+    const background = foreign ? found.subtaskOf !== undefined : ranInBackground(found);
+    const placement = { ...(await this.#options.place(foreign ? found.workspace : undefined)), background };
+    const written = foreign
+      ? writeConversation(store, found, { placement, time: input.modified, skipped: this.#skipped })
+      : writeExport(store, found, placement);
+    if (this.#options.move && written.session.workspace !== placement.workspace) store.place(id, placement);
+    this.#note(written, foreign ? found.tool : "coppice");
+  }
+
+  /** Several files can add to one session. */
+  #note({ session, created, added: more }: Written, tool: string): void {
+    const { id, path, workspace } = session;
     const earlier = this.#sessions.get(id);
-    const total = added + (earlier?.added ?? 0);
-    const status = created || earlier?.status === "new" ? "new" : total > 0 ? "updated" : "unchanged";
-    const { path, workspace } = session;
-    this.#sessions.set(id, { id, path, name: session.name(), tool, workspace, status, added: total });
+    const added = more + (earlier?.added ?? 0);
+    const status = created || earlier?.status === "new" ? "new" : added > 0 ? "updated" : "unchanged";
+    this.#sessions.set(id, { id, path, name: session.name(), tool, workspace, status, added });
   }
 }

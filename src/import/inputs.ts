@@ -2,9 +2,10 @@
 import { open, readFile, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { Entry } from "yauzl";
+import { unreadable } from "./errors.ts";
 import { filesUnder } from "./folders.ts";
 import type { Input } from "./format.ts";
-import { MAX_RECORD_BYTES, unreadable } from "./limits.ts";
+import { MAX_RECORD_BYTES } from "./limits.ts";
 
 const CHUNK = 256 * 1024;
 const ZIP = "504b0304";
@@ -78,13 +79,13 @@ export async function fileInput(path: string): Promise<Input> {
 }
 
 /** The file itself, or what may be sessions in it if it is a ZIP archive. */
-export async function* inputsOf(path: string, name: string): AsyncGenerator<Input & { archived?: true }> {
+export async function* inputsOf(path: string, name: string): AsyncGenerator<Input> {
   const magic = await magicOf(path);
   if (magic === ZIP) yield* archivedInputs(path, name);
   else yield { ...(await plainInput(path, magic)), name };
 }
 
-async function* archivedInputs(path: string, name: string): AsyncGenerator<Input & { archived: true }> {
+async function* archivedInputs(path: string, name: string): AsyncGenerator<Input> {
   const { default: yauzl } = await import("yauzl");
   const fail = (error: unknown): never => {
     throw unreadable("ZIP archive", error);
@@ -116,7 +117,7 @@ async function* archivedInputs(path: string, name: string): AsyncGenerator<Input
       const inner = entry.fileName;
       if (!SESSION_FILE.test(inner) || isAsset(inner) || inner.startsWith("__MACOSX/")) continue;
       const open = (): AsyncIterable<Buffer> => (/\.zst$/i.test(inner) ? unzstd(read(entry)) : read(entry));
-      yield { name: `${name}: ${inner}`, archived: true, modified: entry.getLastModDate().getTime(), open, asset };
+      yield { name: `${name}: ${inner}`, modified: entry.getLastModDate().getTime(), open, asset };
     }
   } finally {
     zip.close();

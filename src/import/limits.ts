@@ -18,12 +18,3 @@ export function overLimit(what: string, limit: string): CoppiceError {
 export function mebibytes(bytes: number): string {
   return `${bytes / MIB} MiB`;
 }
-
-/** Explains what a parser or a decompressor threw. */
-export function unreadable(what: string, cause: unknown): unknown {
-  if (!(cause instanceof Error) || cause instanceof CoppiceError || "syscall" in cause) return cause;
-  return new CoppiceError("damaged", `Its ${what} is cut short or damaged (${cause.message.slice(0, 80)})`, {
-    hint: "Export or copy it again.",
-    cause,
-  });
-}

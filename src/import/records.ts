@@ -1,9 +1,10 @@
 // Turns bytes into records: the lines of JSON Lines, the elements of an array, or whole documents.
 import { JSONParser, TokenType } from "@streamparser/json";
 import { CoppiceError } from "../core/errors.ts";
+import { unreadable } from "./errors.ts";
 import type { Input, Skipped } from "./format.ts";
 import { isObject, type Json, parseObject } from "./json.ts";
-import { MAX_NESTING, MAX_RECORD_BYTES, mebibytes, overLimit, unreadable } from "./limits.ts";
+import { MAX_NESTING, MAX_RECORD_BYTES, mebibytes, overLimit } from "./limits.ts";
 
 const NEWLINE = 0x0a;
 

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { scratch } from "../support/scratch.ts";
 import { memoryStore } from "../support/stores.ts";
 import { importPaths, messagesOf } from "./importing.ts";
+import { exported, richSession } from "./rich-session.ts";
 import { documentSamples, jsonl, lineSamples, sampleFiles } from "./samples.ts";
 
 const ODD = [
@@ -47,25 +48,29 @@ async function survives(file: string, content: string | Uint8Array) {
   writeFileSync(file, content);
   const { store, report, sessions } = await importPaths(memoryStore(), [file]);
   for (const { problem } of report.failures)
-    expect(problem).toMatch(/^(It is not a session|It is empty|Its JSON is cut)/);
-  for (const session of sessions) {
-    for (const message of messagesOf(session)) expect(typeof message.source).toBe("string");
-  }
+    expect(problem).toMatch(
+      /^(It is not a session|It is empty|Its JSON is cut|The export is damaged|It was exported by a newer|.* is not a path inside)/,
+    );
+  for (const session of sessions) expect(messagesOf(session).length).toBeGreaterThan(0);
   expect(store.list().filter(({ status }) => status !== "idle")).toEqual([]);
   expect((await importPaths(store, [file])).report.sessions.filter(({ added }) => added > 0)).toEqual([]);
 }
 
 const edits = fc.array(fc.tuple(fc.noBias(fc.nat(9999)), fc.noBias(fc.nat(9999))), { minLength: 1, maxLength: 12 });
+const coppice = JSON.parse(exported(richSession(memoryStore())));
 const runs = { seed: 6, numRuns: 40 };
 
-test.each(Object.entries({ ...lineSamples, ...documentSamples }))("%s with changed values", async (name, sample) => {
-  const file = `${scratch()}/input`;
-  const write = name in lineSamples ? jsonl : JSON.stringify;
-  await fc.assert(
-    fc.asyncProperty(edits, (changes) => survives(file, write(mutated(sample, changes)))),
-    runs,
-  );
-});
+test.each(Object.entries({ ...lineSamples, ...documentSamples, coppice }))(
+  "%s with changed values",
+  async (name, sample) => {
+    const file = `${scratch()}/input`;
+    const write = name in lineSamples ? jsonl : JSON.stringify;
+    await fc.assert(
+      fc.asyncProperty(edits, (changes) => survives(file, write(mutated(sample, changes)))),
+      runs,
+    );
+  },
+);
 
 test.each(Object.entries(sampleFiles))("%s with changed bytes", async (_, text) => {
   const file = `${scratch()}/input`;

@@ -15,9 +15,19 @@ export default defineCommand({
     "OpenAI message arrays and Coppice's JSON export. Importing again adds only what is new. " +
     "Without a path it looks in those tools' usual folders, and asks.",
   arguments: { path: { describe: "Files or folders, or - for standard input", optional: true, rest: "list" } },
-  options: { here: { type: "flag", describe: "Put them in this workspace, not the one that each file names" } },
-  async run({ app, ui, yes, signal, surface }, { path, here }) {
-    const report = await importHistory(app, ui, { paths: path, here, yes, signal, ownsStdin: surface === "shell" });
+  options: {
+    here: { type: "flag", describe: "Put them in this workspace, not the one that each file names" },
+    deleted: { type: "flag", describe: "Also import sessions that were deleted here" },
+  },
+  async run({ app, ui, yes, signal, surface }, { path, here, deleted }) {
+    const report = await importHistory(app, ui, {
+      paths: path,
+      here,
+      deleted,
+      yes,
+      signal,
+      ownsStdin: surface === "shell",
+    });
     tellWhatWasLeft(ui, report);
     if (report.cancelled) {
       ui.notice(`${summary(report.sessions)} Import again to go on.`);
@@ -57,7 +67,7 @@ function summary(sessions: ImportedSession[]): string {
   return `${parts.filter(Boolean).join("; ")}.`;
 }
 
-function tellWhatWasLeft(ui: Interaction, { failures, skipped, empty, ignored, trashed }: ImportReport): void {
+function tellWhatWasLeft(ui: Interaction, { failures, skipped, empty, ignored, deleted }: ImportReport): void {
   const few = (names: string[]): string =>
     names.slice(0, MOST_NAMES).join(", ") + (names.length > MOST_NAMES ? ", …" : "");
   for (const { file, problem } of failures) ui.notice(`${file}: ${problem}`, "warning");
@@ -69,7 +79,9 @@ function tellWhatWasLeft(ui: Interaction, { failures, skipped, empty, ignored, t
   ].filter(Boolean);
   if (counts.length > 0) ui.notice(`Skipped ${counts.join(", ")}.`);
   if (ignored.length > 0) ui.notice(`Not sessions, by their names: ${few(ignored)}`);
-  if (trashed.length > 0) {
-    ui.notice(`Left in the trash: ${few(trashed)}. Restore them or empty the trash, then import again.`, "warning");
+  if (deleted.length > 0) {
+    ui.notice(
+      `Left out ${plural(deleted.length, "session")} that you deleted: ${few(deleted)}. --deleted imports them anew.`,
+    );
   }
 }
