@@ -8,6 +8,7 @@ import { type Agent, DEFAULT_AGENT, findAgent, loadAgents } from "./agents.ts";
 import type { Chat, Prompt } from "./chat.ts";
 import { AutoCompaction } from "./compaction.ts";
 import { modelFor, namedModel } from "./models.ts";
+import { withSnapshot } from "./snapshots.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { toolsFor } from "./toolset.ts";
 
@@ -68,9 +69,11 @@ export async function runTurn(chat: Chat, prompt: Prompt | undefined, signal: Ab
   const outcome = await chat.inTurn(async () => {
     if (!isNew) for (const message of opening) chat.record(message);
     chat.emit({ type: "turn-start", model: model.name, agent: agent.name });
-    // A subagent's work is verified with its orchestrator's.
-    if (!config.verify || chat.options.depth) return runLoop(host);
-    return (await import("./verify.ts")).runVerified(chat, host, config.verify);
+    return withSnapshot(chat, host, async (host) => {
+      // A subagent's work is verified with its orchestrator's.
+      if (!config.verify || chat.options.depth) return runLoop(host);
+      return (await import("./verify.ts")).runVerified(chat, host, config.verify);
+    });
   });
   chat.emit({ type: "turn-end", outcome });
   if (agent.name === "plan" && outcome.status === "completed" && !chat.options.readOnly && !chat.options.depth) {

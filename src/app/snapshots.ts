@@ -1,0 +1,29 @@
+import type { TurnHost } from "../agent/host.ts";
+import { describeError } from "../core/errors.ts";
+import type { Tool } from "../core/tool.ts";
+import { findRepository } from "../workspace/repository.ts";
+import type { Chat } from "./chat.ts";
+
+/**
+ * Runs a turn while the workspace's uncommitted changes are recorded for the prompt at the head, which is what replay
+ * and restore start from. The model is not kept waiting; a tool that may change files is.
+ */
+export async function withSnapshot<T>(chat: Chat, host: TurnHost, run: (host: TurnHost) => Promise<T>): Promise<T> {
+  const { app, options } = chat;
+  const root = options.root ?? app.workspace;
+  const prompt = chat.context().at(-1);
+  if (prompt?.message.kind !== "user" || !app.saves || options.depth || options.readOnly || !findRepository(root)) {
+    return run(host);
+  }
+  const recorded = record(chat, root, prompt.commit).catch((error) =>
+    chat.ui.notice(`A replay of this turn will lack your uncommitted changes. ${describeError(error)}`, "warning"),
+  );
+  const waiting = (tool: Tool): Tool =>
+    tool.readOnly ? tool : { ...tool, prepare: (input, context) => recorded.then(() => tool.prepare(input, context)) };
+  return run({ ...host, tools: host.tools.map(waiting) }).finally(() => recorded);
+}
+
+async function record(chat: Chat, root: string, prompt: string): Promise<void> {
+  const snapshot = await (await import("../workspace/snapshot.ts")).takeSnapshot(root, chat.app.env);
+  if (snapshot) (await import("../store/snapshots.ts")).saveSnapshot(chat.requireSession(), prompt, snapshot);
+}
