@@ -1,3 +1,5 @@
 import type { CommandTable } from "../command.ts";
 
-export const sharing: CommandTable = {};
+export const sharing: CommandTable = {
+  allow: () => import("./allow.ts"),
+};
