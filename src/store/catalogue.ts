@@ -60,6 +60,13 @@ export class Catalogue {
     return entries.sort((a, b) => b.updatedAt - a.updatedAt || (a.id < b.id ? -1 : 1));
   }
 
+  /** Takes totals that were counted elsewhere, for entries that it gave out. */
+  keepTotals(counted: Map<CatalogueEntry, Totals>): void {
+    const news = [...counted].filter(([entry, totals]) => entry.totals?.head !== totals.head);
+    for (const [entry, totals] of news) entry.totals = totals;
+    if (news.length > 1) this.#save();
+  }
+
   /** Drops what is cached, for when text has to leave the disk. */
   forget(): void {
     this.#cache = new Map();

@@ -1,5 +1,5 @@
 import { headline } from "../core/headline.ts";
-import type { Entry, Lineage } from "../core/message.ts";
+import type { Entry, Lineage, Message } from "../core/message.ts";
 import type { Session } from "./session.ts";
 
 /** What a few reads tell of a session, however long it is. */
@@ -48,33 +48,63 @@ export function describeSession(session: Session): Facts {
   };
 }
 
-/** Reads only what came after `known`, if the branch went on from there. */
-export function totalSession(session: Session, known?: Totals): Totals {
-  const totals: Totals = { head: session.head, messages: 0, preview: "" };
-  const add = (messages: number, tokens: number | undefined, cost: number | undefined): void => {
-    totals.messages += messages;
-    if (tokens !== undefined) totals.tokens = (totals.tokens ?? 0) + tokens;
-    if (cost !== undefined) totals.cost = (totals.cost ?? 0) + cost;
-  };
-  let start: Entry | undefined;
-  for (const entry of session.history.walk(session.head)) {
-    if (entry.commit === known?.head) {
-      add(known.messages, known.tokens, known.cost);
-      return { ...totals, preview: totals.preview || known.preview, lineage: known.lineage };
-    }
-    const { message } = entry;
+/** Counts one conversation, given its messages from the head backwards. Messages of other lines are ignored. */
+export class Tally {
+  readonly totals: Totals;
+  /** The commit that it needs next; undefined after the root. */
+  next: string | undefined;
+  readonly #id: string;
+  #sawStart = false;
+
+  constructor(id: string, head: string) {
+    this.#id = id;
+    this.next = head;
+    this.totals = { head, messages: 0, preview: "" };
+  }
+
+  get isComplete(): boolean {
+    return this.next === undefined && this.#sawStart;
+  }
+
+  add({ commit, parents, message }: Entry): void {
+    if (commit !== this.next) return;
+    this.next = parents[0];
     const spoken = message.kind === "user" || message.kind === "assistant";
     const usage = "usage" in message ? message.usage : undefined;
     const cost = "cost" in message ? message.cost : undefined;
-    add(spoken || message.kind === "tool" ? 1 : 0, usage && (usage.input ?? 0) + (usage.output ?? 0), cost);
-    if (spoken) totals.preview ||= headline(message, 80);
-    if (startsSession(entry, session.id)) start = entry;
+    this.#count(spoken || message.kind === "tool" ? 1 : 0, usage && (usage.input ?? 0) + (usage.output ?? 0), cost);
+    if (spoken) this.totals.preview ||= headline(message, 80);
+    this.noteStart(message);
   }
-  // After a rewind to before a fork's origin, that commit is on another branch.
-  start ??= session.history.graph(session.tips()).find((entry) => startsSession(entry, session.id));
-  return { ...totals, lineage: start && "lineage" in start.message ? start.message.lineage : undefined };
+
+  /** Takes the rest from an earlier count up to `next`. */
+  finishWith(known: Totals): Totals {
+    this.#count(known.messages, known.tokens, known.cost);
+    return { ...this.totals, preview: this.totals.preview || known.preview, lineage: known.lineage };
+  }
+
+  noteStart(message: Message): void {
+    if ((message.kind !== "session" && message.kind !== "origin") || message.session !== this.#id) return;
+    this.#sawStart = true;
+    this.totals.lineage = message.lineage;
+  }
+
+  #count(messages: number, tokens: number | undefined, cost: number | undefined): void {
+    const { totals } = this;
+    totals.messages += messages;
+    if (tokens !== undefined) totals.tokens = (totals.tokens ?? 0) + tokens;
+    if (cost !== undefined) totals.cost = (totals.cost ?? 0) + cost;
+  }
 }
 
-function startsSession({ message }: Entry, id: string): boolean {
-  return (message.kind === "session" || message.kind === "origin") && message.session === id;
+/** Reads only what came after `known`, if the branch went on from there. */
+export function totalSession(session: Session, known?: Totals): Totals {
+  const tally = new Tally(session.id, session.head);
+  while (tally.next) {
+    if (tally.next === known?.head) return tally.finishWith(known);
+    tally.add(session.history.entry(tally.next));
+  }
+  // After a rewind to before a fork's origin, that commit is on another branch.
+  if (!tally.isComplete) for (const { message } of session.history.graph(session.tips())) tally.noteStart(message);
+  return tally.totals;
 }

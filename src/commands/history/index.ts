@@ -2,4 +2,6 @@ import type { CommandTable } from "../command.ts";
 
 export const history: CommandTable = {
   import: () => import("./import.ts"),
+  search: () => import("./search.ts"),
+  stats: () => import("./stats.ts"),
 };

@@ -54,6 +54,8 @@ export interface SearchResult {
   more: boolean;
   /** No message has the text as a phrase, so these are the messages that have all its words. */
   scattered: boolean;
+  /** How many sessions were searched. */
+  sessions: number;
   /** Sessions that could not be searched in full. */
   problems: { session: string; message: string }[];
 }

@@ -1,0 +1,135 @@
+import type { CatalogueEntry } from "../catalogue.ts";
+import type { Pace } from "../pace.ts";
+import type { Problems } from "../problems.ts";
+import { Tally, type Totals } from "../session-facts.ts";
+import type { Store } from "../store.ts";
+import { probesFor } from "./filter.ts";
+import { Keys } from "./keys.ts";
+import { makePiece, type Run, tipsKey } from "./piece.ts";
+import type { SearchOptions } from "./query.ts";
+import type { Segment, StoredPiece } from "./segment.ts";
+import { Shelf } from "./shelf.ts";
+
+/** Of a longer query's keys, a sample is enough. */
+const MOST_KEYS = 48;
+/** A session is indexed afresh once it has this many more pieces than its first has runs. */
+const SPARE_PIECES = 16;
+
+/** Commits that may match. The session's branches lead to all of them. */
+export interface Candidate extends Run {
+  entry: CatalogueEntry;
+  origins: number;
+}
+
+interface Covered {
+  entry: CatalogueEntry;
+  origins: number;
+  stack: StoredPiece[];
+  /** What could not be saved, and so is a candidate for every query. */
+  rest?: Run[];
+}
+
+export function indexFolder(store: Store): string {
+  return `${store.cacheFolder}/search`;
+}
+
+/** The index as it bears on some sessions at one moment. */
+export class Lookup {
+  readonly #problems: Problems;
+  readonly #store: Store;
+  readonly #pace: Pace;
+  readonly #shelf: Shelf;
+  readonly #covered = new Map<string, Covered>();
+  readonly #keys = new Keys();
+
+  constructor(store: Store, pace: Pace, problems: Problems) {
+    this.#problems = problems;
+    this.#store = store;
+    this.#pace = pace;
+    this.#shelf = new Shelf(store.disk, indexFolder(store));
+  }
+
+  /** Brings the index up to date for these sessions. What is done by the time it is cancelled is kept. */
+  async cover(entries: CatalogueEntry[], onProgress: SearchOptions["onProgress"]): Promise<void> {
+    const stale = entries.filter((entry) => !this.#adopt(entry));
+    const totals = new Map<CatalogueEntry, Totals>();
+    try {
+      for (const [done, entry] of stale.entries()) {
+        await this.#index(entry, totals);
+        onProgress?.(done + 1, stale.length);
+      }
+    } finally {
+      this.#shelf.save();
+      this.#store.catalogue.keepTotals(totals);
+    }
+    for (const entry of stale) this.#adopt(entry);
+  }
+
+  /** Every run that may hold all these folded fragments. */
+  candidates(fragments: string[]): Candidate[] {
+    for (const fragment of fragments) this.#keys.addFragment(fragment);
+    const keys = [...this.#keys.take()];
+    const probes = probesFor(keys.filter((_, at) => at % Math.ceil(keys.length / MOST_KEYS) === 0));
+    const found: Candidate[] = [];
+    const bySegment = new Map<Segment, Covered[]>();
+    this.#covered.forEach((covered) => {
+      covered.rest?.forEach((run) => void found.push({ ...run, entry: covered.entry, origins: covered.origins }));
+      covered.stack.forEach(({ segment, firstRun, runCount }) => {
+        if (!bySegment.has(segment)) bySegment.set(segment, new Array(segment.runCount));
+        bySegment.get(segment)?.fill(covered, firstRun, firstRun + runCount);
+      });
+    });
+    for (const [segment, owners] of bySegment) {
+      for (const number of this.#shelf.sift(segment, probes)) {
+        const owner = owners[number];
+        if (owner) found.push({ ...segment.run(number), entry: owner.entry, origins: owner.origins });
+      }
+    }
+    return found;
+  }
+
+  /** Drops what is out of date. With `coveredAll`, a session that was not covered no longer exists. */
+  close(coveredAll: boolean): void {
+    const mayExist = (session: string): boolean => !coveredAll && (!this.#shelf.grew || this.#store.has(session));
+    this.#shelf.compact((piece) => this.#covered.get(piece.session)?.stack.includes(piece) ?? mayExist(piece.session));
+  }
+
+  /** False if the saved index does not cover the session as it is now. */
+  #adopt(entry: CatalogueEntry): boolean {
+    if (entry.problem) {
+      this.#problems.add(entry.id, entry.problem.message);
+      return true;
+    }
+    const tips = entry.tips.length === 0 ? entry.head : tipsKey([entry.head, ...entry.tips]);
+    const stack = this.#shelf.stack(entry.id, tips);
+    const top = stack[0];
+    if (top?.tips !== tips) return false;
+    this.#covered.set(entry.id, { entry, origins: top.origins, stack });
+    return true;
+  }
+
+  async #index(entry: CatalogueEntry, totals: Map<CatalogueEntry, Totals>): Promise<void> {
+    const tips = [entry.head, ...entry.tips];
+    const stack = this.#shelf.stack(entry.id, tipsKey(tips));
+    const base = stack.length < SPARE_PIECES + (stack.at(-1)?.runCount ?? 0) ? stack[0] : undefined;
+    const history = this.#problems.attempt(entry.id, () => this.#store.open(entry.id).history);
+    if (!history) return;
+    // A listing needs the same commits read, so they are counted on the way.
+    const tally = new Tally(entry.id, entry.head);
+    const making = makePiece({ session: entry.id, history, tips }, base, this.#keys, this.#problems);
+    let step = making.next();
+    for (; !step.done; step = making.next()) {
+      const read = step.value;
+      this.#problems.attempt(entry.id, () => tally.add(read));
+      if (this.#pace.due) await this.#pace.pause();
+    }
+    const piece = step.value;
+    // A piece with gaps is not kept, so the damage is reported until it is mended.
+    if (!this.#problems.has(entry.id)) {
+      this.#shelf.add(piece);
+      if (tally.isComplete) totals.set(entry, tally.totals);
+    }
+    const rest = piece.runs.map(({ tip, count, oldest, newest }) => ({ tip, count, oldest, newest }));
+    this.#covered.set(entry.id, { entry, origins: piece.origins, stack: piece.depth > 0 ? stack : [], rest });
+  }
+}
