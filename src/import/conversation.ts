@@ -45,8 +45,9 @@ export class Conversation {
    * Without an `id` it comes from the message and all before it, so that copies agree as far as they are alike.
    */
   add(parent: Node | undefined, message: Message, id?: string): Node {
-    this.#count(message);
-    const key = id || contentKey(parent, message.kind, message.text, callsOf(message));
+    const sizes = (message.attachments ?? []).map(({ data }) => data.length);
+    this.#count(sizes.reduce((total, size) => total + size, message.text.length + callsOf(message).length));
+    const key = id || contentKey(parent, message.kind, message.text, callsOf(message), sizes.join());
     const uses = this.#uses.get(key) ?? 0;
     this.#uses.set(key, uses + 1);
     const source = `${this.tool}:${key}${uses > 0 ? `+${uses}` : ""}`;
@@ -63,9 +64,8 @@ export class Conversation {
     }
   }
 
-  #count(message: Message): void {
-    this.#bytes += message.text.length + callsOf(message).length;
-    for (const { data } of message.attachments ?? []) this.#bytes += data.length;
+  #count(bytes: number): void {
+    this.#bytes += bytes;
     if (this.#bytes > MAX_SESSION_BYTES) throw overLimit("The session", mebibytes(MAX_SESSION_BYTES));
     if (this.nodes.length >= MAX_SESSION_MESSAGES) throw overLimit("The session", `${MAX_SESSION_MESSAGES} messages`);
   }

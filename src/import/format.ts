@@ -13,7 +13,7 @@ export interface Asset {
 export interface Input {
   /** How to call it in a message. */
   name: string;
-  /** Absent for standard input and inside an archive, where there are no neighbours to look at. */
+  /** Absent inside an archive, where there are no neighbours to look at. */
   path?: string;
   modified: number;
   /** From the start, each time it is called. */

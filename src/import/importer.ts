@@ -154,7 +154,8 @@ class Importer {
     if (!this.#options.deleted && !store.has(id) && wasDeleted(store, id)) return void this.#deleted.add(id);
 
     const background = foreign ? found.subtaskOf !== undefined : ranInBackground(found);
-    const placement = { ...(await this.#options.place(foreign ? found.workspace : undefined)), background };
+    const named = foreign && /^[^\0-\x1f]+$/.test(found.workspace ?? "") ? found.workspace : undefined;
+    const placement = { ...(await this.#options.place(named)), background };
     const written = foreign
       ? writeConversation(store, found, { placement, time: input.modified, skipped: this.#skipped })
       : writeExport(store, found, placement);

@@ -1,5 +1,5 @@
 // Opens files, compressed files and archives for reading. Nothing here writes to them.
-import { open, readFile, stat } from "node:fs/promises";
+import { lstat, open, readFile, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { Entry } from "yauzl";
 import { unreadable } from "./errors.ts";
@@ -67,7 +67,8 @@ async function plainInput(path: string, magic: string): Promise<Input> {
     async asset(id) {
       assets ??= new Map((await filesUnder(dirname(path), { depth: 2 })).map((file) => [assetId(file), file]));
       const file = assets.get(id);
-      const found = await stat(file ?? "").catch(() => undefined);
+      // A link in an unpacked archive could name any file on this machine.
+      const found = await lstat(file ?? "").catch(() => undefined);
       if (!file || !found?.isFile() || found.size > MAX_RECORD_BYTES) return undefined;
       return { name: basename(file), data: await readFile(file) };
     },

@@ -139,3 +139,15 @@ test("an interrupt stops between sessions, and keeps those that are done", async
   });
   expect([report.cancelled, store.list().length]).toEqual([true, 1]);
 });
+
+test("a link among an export's files is not followed", async () => {
+  const folder = scratch({ "conversations.json": JSON.stringify([chatgpt]) });
+  symlinkSync(`${scratch({ key: "secret" })}/key`, `${folder}/file_0abc.dat`);
+  const { session } = await importPaths(memoryStore(), [folder]);
+  expect(outline(session)).toContain("note: Not in the export: file_0abc");
+});
+
+test("a workspace with control characters is no workspace", async () => {
+  const { session } = await importText(jsonl([piHeader(1, { cwd: "/a\0\n" }), piUser(1, null, "Hi")]));
+  expect(session.workspace).toBe("/here");
+});

@@ -118,13 +118,17 @@ describe("Codex", () => {
       "session_index.jsonl": jsonl([{ id: uuid(2), thread_name: "Fruit count" }]),
       [rollout(1)]: jsonl([samples.codexMeta(1, based), samples.codexSays("user", "And figs?")]),
       [rollout(2)]: jsonl(samples.codex),
-      [rollout(3)]: jsonl([samples.codexMeta(3, spawned), samples.codexSays("user", "Count the shed")]),
+      [rollout(3)]: jsonl([
+        samples.codexMeta(3, spawned),
+        samples.codexRecord("response_item", { type: "agent_message", content: [{ text: "Count the shed" }] }),
+      ]),
     });
     const { sessions } = await importPaths(memoryStore(), [`${home}/${rollout(1)}`, `${home}/${rollout(2)}`]);
     const [parent, child, fork] = sessions;
     expect(parent!.name()).toBe("Fruit count");
     expect(messagesOf(parent!).find(({ subtask }) => subtask).subtask).toBe(child!.id);
     expect(messagesOf(child!)[0].lineage).toEqual({ relation: "subtask", session: parent!.id });
+    expect(outline(child!)).toEqual(["user: Count the shed"]);
     expect(outline(fork!).slice(-3)).toEqual([
       "assistant: Seven.",
       expect.stringMatching(/^origin: /),

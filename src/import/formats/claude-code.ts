@@ -18,6 +18,15 @@ const STATE = new Set<unknown>([
   "mode",
   "pr-link",
   "agent-name",
+  "agent-color",
+  "agent-setting",
+  "attribution-snapshot",
+  "file-history-delta",
+  "content-replacement",
+  "worktree-state",
+  "bridge-session",
+  "cost-state",
+  "tag",
 ]);
 
 export const claudeCode: Format = {

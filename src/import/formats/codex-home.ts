@@ -42,7 +42,9 @@ export class CodexHome {
   }
 
   async #listRollouts(): Promise<Map<string | undefined, string>> {
-    const files = await Promise.all(this.#folders.filter(existsSync).map((folder) => filesUnder(folder, { depth: 3 })));
+    const files = await Promise.all(
+      this.#folders.filter(existsSync).map((folder) => filesUnder(folder, { depth: folder === this.#root ? 0 : 3 })),
+    );
     return new Map(files.flat().map((file) => [/^rollout-.*(.{36})\.jsonl(\.zst)?$/.exec(basename(file))?.[1], file]));
   }
 

@@ -5,9 +5,9 @@ import { asText, isObject, type Json, list, object, objects, parseObject, some, 
 
 /** About Codex's own sandbox, tools and instruction files, so wrong or doubled anywhere else. */
 const SET_UP =
-  /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|permissions instructions|recommended_plugins|\w+_instructions)>)/;
+  /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|permissions instructions|recommended_plugins|app-context|\w+_instructions)>)/;
 const FOR_THE_MODEL =
-  /^\s*(<(turn_aborted|skill|subagent_notification|user_shell_command|user_action|hook_prompt|goal_context|codex_internal_context)[ >]|Warning: apply_patch was requested)/;
+  /^\s*(<(turn_aborted|skill|subagent_notification|user_shell_command|user_action|hook_prompt|goal_context|codex_internal_context|external_\w+|agent_message_board_notification)[ >]|Warning: (apply_patch was requested|The maximum number of unified exec|Your account was flagged))/;
 const IMAGE_WRAPPER = /^<\/?image( name=.*)?>$/;
 const REQUEST = "## My request for Codex:";
 

@@ -1,17 +1,11 @@
 // Builds a conversation from the records of a Codex rollout, which are a plain sequence without ids.
 import type { AssistantMessage, Message, Usage } from "../../core/message.ts";
-import { contentOf, extend, modelOf, paragraphs, response, toolCall, usageOf } from "../content.ts";
+import { contentOf, extend, injected, modelOf, paragraphs, prompt, response, toolCall, usageOf } from "../content.ts";
 import { Conversation, contentKey, type Node } from "../conversation.ts";
 import { amount, asText, type Json, object, some, string, sum, timeOf } from "../json.ts";
 import { hostedCall, resultOf, spawnedAgent, summaryOf, userMessages } from "./codex-items.ts";
 
-const STATE = new Set<unknown>([
-  "ghost_snapshot",
-  "tool_search_call",
-  "tool_search_output",
-  "compaction",
-  "world_state",
-]);
+const STATE = new Set<unknown>(["ghost_snapshot", "tool_search_call", "tool_search_output", "compaction"]);
 
 export class Rollout {
   readonly conversation: Conversation = new Conversation("codex");
@@ -46,6 +40,8 @@ export class Rollout {
         return true;
       case "state":
       case "world_state":
+      case "token_usage_record":
+      case "inter_agent_communication_metadata":
         return true;
       default:
         return (record.type === "response_item" || payload === record) && this.#item(payload);
@@ -100,6 +96,13 @@ export class Rollout {
         if (item.role === "assistant") this.#respond({ text: contentOf(item.content).text });
         else this.#append(userMessages(item));
         return true;
+      case "agent_message": {
+        // From another agent. The first that a subagent gets is its task.
+        const content = contentOf(item.content);
+        const isTask = this.conversation.subtaskOf !== undefined && this.#beforeTurn.length === 0;
+        this.#append(isTask ? prompt(content) : injected("context", content));
+        return true;
+      }
       case "reasoning":
         this.#respond({ reasoning: paragraphs([contentOf(item.summary).text, contentOf(item.content).text]) });
         return true;
@@ -141,11 +144,11 @@ export class Rollout {
 
   #append(messages: Message[]): void {
     this.#open = false;
-    const prompt = messages.find((message) => message.kind === "user");
-    if (prompt) {
+    const typed = messages.find((message) => message.kind === "user");
+    if (typed) {
       const git = object(this.#meta?.git);
       if (this.#beforeTurn.length === 0 && /^[0-9a-f]{40}$/.test(string(git.commit_hash))) {
-        Object.assign(prompt, { workspaceCommit: git.commit_hash, workspaceBranch: some(git.branch) });
+        Object.assign(typed, { workspaceCommit: git.commit_hash, workspaceBranch: some(git.branch) });
       }
       this.#beforeTurn.push(this.conversation.tip);
     }

@@ -72,12 +72,15 @@ interface Reading {
 function messagesOf(info: Json, parts: Json[], reading: Reading): Message[] | undefined {
   switch (info.role ?? info.type) {
     case "user": {
-      const typed = parts.filter((part) => part.synthetic !== true && (part.type === "text" || part.type === "file"));
+      const typed = parts.filter(
+        (part) => !part.synthetic && !part.ignored && (part.type === "text" || part.type === "file"),
+      );
       const tasks = parts.filter(({ type }) => type === "subtask").map((part) => part.prompt);
       const added = contentOf(parts.filter((part) => part.synthetic === true));
       return [
         ...prompt(contentOf([info.text, ...typed, ...tasks, ...objects(info.files)])),
         ...injected("context", added),
+        ...injected("note", contentOf(parts.filter((part) => part.ignored === true))),
       ];
     }
     case "assistant": {
