@@ -253,6 +253,21 @@ describe("Gemini CLI", () => {
     expect(totals(session)).toMatchObject({ input: 100, cached: 60, output: 7 });
   });
 
+  test("a command is no prompt, but a prompt may look like one or speak of a summary", async () => {
+    const said = ["/help", "/tmp has a <state_snapshot> file"].map((content) => ({
+      id: content,
+      type: "user",
+      content,
+    }));
+    const messages = [...said, { id: "g", type: "gemini", content: "So it has." }];
+    const { session } = await importText(JSON.stringify({ ...samples.gemini[0], messages }));
+    expect(outline(session)).toEqual([
+      "note: /help",
+      "user: /tmp has a <state_snapshot> file",
+      "assistant: So it has.",
+    ]);
+  });
+
   test("a resumed document is one session, in the workspace that its folder names", async () => {
     const [meta, first] = samples.gemini;
     const folder = scratch({

@@ -16,25 +16,25 @@ const REFERENCED_FILES = "--- Content from referenced files ---";
 const NOTICES = new Set<unknown>(["info", "error", "warning"]);
 
 export function isSummary(record: Json): boolean {
-  return contentOf(record.content).text.includes("<state_snapshot>");
+  return contentOf(record.content).text.slice(-40).includes("</state_snapshot>");
 }
 
 /** Absent for a type that is unknown. */
-export function messagesOf(record: Json): Message[] | undefined {
-  if (record.type === "user") return userMessages(record);
+export function messagesOf(record: Json, answered: boolean): Message[] | undefined {
+  if (record.type === "user") return userMessages(record, answered);
   if (record.type === "gemini") return responseMessages(record);
   return NOTICES.has(record.type) ? injected("note", contentOf(record.content)) : undefined;
 }
 
-function userMessages(record: Json): Message[] {
+function userMessages(record: Json, answered: boolean): Message[] {
   const content = contentOf(record.content);
   if (/^\s*<session_context>/.test(content.text)) return injected("note", content);
   if (/^\s*(<hook_context>|System: Please continue\.$)/.test(content.text)) return injected("context", content);
   const cut = content.text.indexOf(REFERENCED_FILES);
   const typed =
     contentOf(record.displayContent).text || (cut < 0 ? content.text : content.text.slice(0, cut).trimEnd());
-  // A bare command such as /help never reached the model. A prompt may well begin with a path.
-  if (typed === content.text && /^(\?|\/[a-z][\w:-]*( .*)?)$/.test(typed)) return injected("note", typed);
+  // A command such as /help never reaches the model. A prompt that begins with a path does.
+  if (!answered && /^(\?$|\/[a-z][\w:-]*( |$))/.test(typed)) return injected("note", typed);
   const added = content.text.startsWith(typed) ? content.text.slice(typed.length).trim() : content.text;
   return [...prompt({ ...content, text: typed }), ...injected("context", added)];
 }

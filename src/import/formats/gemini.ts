@@ -91,12 +91,13 @@ function conversationOf(log: Log, skipped: Skipped): Conversation {
   conversation.title = some(log.meta.summary);
   conversation.started = timeOf(log.meta.startTime);
   const links = new Links(conversation);
+  const answered = new Set([...log.steps.values()].map(({ record, parent }) => record.type === "gemini" && parent));
   for (const { id, parent, record, compaction } of log.steps.values()) {
     links.goTo(parent);
     const before = conversation.tip;
     const messages = compaction
       ? [{ kind: "checkpoint", reason: "compact", text: contentOf(record.content).text } as const]
-      : messagesOf(record);
+      : messagesOf(record, answered.has(id));
     if (!messages) skipped.unknown++;
     conversation.append(messages ?? [], timeOf(record.timestamp), some(record.id));
     if (compaction) links.keepFrom(compaction.keep);
