@@ -5,7 +5,14 @@ import { awkwardText } from "../support/awkward-text.ts";
 import { assistant, bothStores, reopened, sessionWith, spoken, user } from "../support/stores.ts";
 
 test("the library's exports are pinned", () => {
-  expect(Object.keys(library).sort()).toEqual(["CoppiceError", "FORMAT", "Store"]);
+  expect(Object.keys(library).sort()).toEqual([
+    "CoppiceError",
+    "FORMAT",
+    "Store",
+    "forgetIndex",
+    "search",
+    "updateIndex",
+  ]);
 });
 
 describe.each(bothStores)("on $on", ({ makeStore }) => {

@@ -86,7 +86,7 @@ export class Keys {
     }
   }
 
-  /** Has no branch: whether a key is new cannot be predicted, and this runs three times a letter. */
+  /** No key is 0. Has no branch: whether a key is new cannot be predicted, and this runs three times a letter. */
   #note(hash: number): void {
     const key = (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 2) + 1;
     const slot = key & (REMEMBERED - 1);
