@@ -1,6 +1,11 @@
-import type { FileContent } from "../core/files.ts";
+import { type FileContent, sameContent } from "../core/files.ts";
 import type { Entry } from "../core/message.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import type { StoredFile } from "../store/format/layout.ts";
 import type { History, StoredChange } from "../store/history.ts";
+import type { Session } from "../store/session.ts";
+import { snapshotsIn } from "../store/snapshots.ts";
+import type { Store } from "../store/store.ts";
 
 export interface Recorded extends StoredChange {
   entry: Entry;
@@ -9,6 +14,11 @@ export interface Recorded extends StoredChange {
 /** Whether a commit's changes were captured around a tool or command, so that both of their sides are exact. */
 export function isCaptured({ message }: Entry): boolean {
   return message.kind === "tool" || (message.kind === "event" && ["shell", "verify"].includes(message.event));
+}
+
+/** Leaves out the commands that the person ran. */
+export function isByAgent(entry: Entry): boolean {
+  return isCaptured(entry) && !(entry.message.kind === "event" && entry.message.event === "shell");
 }
 
 /** What each commit does to `files/`. Parents must come before their children. */
@@ -26,12 +36,24 @@ export class FileHistory {
   readonly #entries: Map<string, Entry>;
   readonly #byPath = new Map<string, Recorded[]>();
 
-  constructor(history: History, tips: string[]) {
-    const entries = history.graph(tips);
+  readonly #snapshots: Map<string, () => Snapshot>;
+
+  constructor(store: Store, session: Session, also: string = session.head) {
+    const { history } = session;
+    const entries = history.graph([...session.tips(), also]);
+    // A fork or clone shares its early prompts with the sessions that it came from, which hold their snapshots.
+    const ancestors = entries.flatMap(({ message }) => ("session" in message && message.session) || []);
+    const holders = ancestors.filter((id) => id !== session.id && store.has(id)).map((id) => store.open(id));
+    this.#snapshots = new Map([...holders, session].flatMap(snapshotsIn));
     this.#entries = new Map(entries.map((entry) => [entry.commit, entry]));
     const changes = recordedChanges(history, entries);
     for (const { path, entry } of changes) if (isCaptured(entry)) this.#byPath.set(path, []);
     for (const change of changes) this.#byPath.get(change.path)?.push(change);
+  }
+
+  /** Undefined for a prompt that was typed elsewhere, outside git, or during a turn. */
+  snapshotAt(prompt: string): Snapshot | undefined {
+    return this.#snapshots.get(prompt)?.();
   }
 
   /** Parents' changes come before their children's. */
@@ -49,14 +71,18 @@ export class FileHistory {
 
   /**
    * Each file as it was at `commit`. The tree alone cannot say: a file that is missing from it was deleted or not yet
-   * touched, and one that is in it may have been edited by hand before the turn began.
+   * touched, and one that is in it may have been edited by hand before the turn began. `wasClean` tells of the files
+   * that the prompt's snapshot lacks because they did not differ from the workspace's git commit.
    */
-  at(commit: string, atPrompt: (prompt: string) => Map<string, FileContent | null>): Map<string, FileContent | null> {
+  at(
+    commit: string,
+    wasClean?: (path: string, version: StoredFile | null) => boolean,
+  ): Map<string, FileContent | null> {
     const line = this.line(commit);
     const age = new Map(line.map((entry, index) => [entry.commit, index]));
     const promptAge = line.findIndex(({ message }) => message.kind === "user");
     const prompt = line[promptAge];
-    const seenAtPrompt = prompt && atPrompt(prompt.commit);
+    const seenAtPrompt = prompt && this.snapshotAt(prompt.commit)?.files;
     const { later, restOfTurn } = this.#after(commit);
 
     const stateOf = (path: string, changes: Recorded[]): FileContent | null => {
@@ -68,6 +94,8 @@ export class FileHistory {
       const next = captured.find(({ entry }) => restOfTurn.has(entry.commit));
       if (next) return next.before;
       if (seenAtPrompt?.has(path)) return seenAtPrompt.get(path) ?? null;
+      const clean = changes.find(({ before }) => wasClean?.(path, before));
+      if (clean) return clean.before;
       if (last) return last.after;
       return (captured.find(({ entry }) => later.has(entry.commit)) ?? captured[0])?.before ?? null;
     };
@@ -83,4 +111,31 @@ export class FileHistory {
     }
     return { later, restOfTurn };
   }
+}
+
+/**
+ * What the agent did to each file along a conversation. A file has several changes where someone else edited it in
+ * between, so none of theirs is counted; and none where the agent's work was taken back.
+ */
+export function agentChanges(history: History, conversation: Entry[]): StoredChange[] {
+  const runs = new Map<string, StoredChange[]>();
+  for (const { entry, ...change } of recordedChanges(history, conversation)) {
+    const own = runs.get(change.path) ?? [];
+    runs.set(change.path, own);
+    const last = own.at(-1);
+    if (isByAgent(entry)) {
+      if (last && sameContent(last.after, change.before)) last.after = change.after;
+      else own.push(change);
+    } else {
+      const undone = own.findIndex(({ before }) => sameContent(before, change.after));
+      if (undone >= 0) own.length = undone;
+    }
+  }
+  const sorted = [...runs].sort(([a], [b]) => (a < b ? -1 : 1));
+  return sorted.flatMap(([, own]) => own).filter(({ before, after }) => !sameContent(before, after));
+}
+
+/** The changes that these commits say they lack, each as `path: reason`. */
+export function notCapturedIn(entries: Entry[]): string[] {
+  return [...new Set(entries.flatMap(({ message }) => ("notCaptured" in message && message.notCaptured) || []))];
 }

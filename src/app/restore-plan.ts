@@ -1,13 +1,15 @@
 import { join } from "node:path";
-import { type FileChange, sameContent } from "../core/files.ts";
-import type { Entry } from "../core/message.ts";
+import { type FileChange, type FileContent, sameContent } from "../core/files.ts";
+import { type Entry, isKind } from "../core/message.ts";
+import { GIT_MODES, type StoredFile } from "../store/format/layout.ts";
 import type { Session } from "../store/session.ts";
 import { reasonToSkip, TOO_LARGE } from "../workspace/capture/skip.ts";
 import { checkPath, fileStatter, readContent } from "../workspace/files.ts";
 import { MAX_STORED_BYTES } from "../workspace/options.ts";
 import { gitFolderTest } from "../workspace/paths.ts";
-import type { Environment } from "./app.ts";
-import { FileHistory } from "./file-history.ts";
+import { committedFiles, covers } from "../workspace/snapshot.ts";
+import type { App, Environment } from "./app.ts";
+import { FileHistory, notCapturedIn } from "./file-history.ts";
 
 export interface RestorePlan {
   /** From what is on disk to what was there at the target. */
@@ -20,17 +22,23 @@ export interface RestorePlan {
 }
 
 /** Only reads. */
-export async function planRestore(session: Session, to: string, root: string, env: Environment): Promise<RestorePlan> {
-  const files = new FileHistory(session.history, [...session.tips(), to]);
-  const atPrompt = (): Map<string, null> => new Map();
-  const [expected, wanted] = [files.at(session.head, atPrompt), files.at(to, atPrompt)];
+export async function planRestore(
+  { store, env }: App,
+  session: Session,
+  to: string,
+  root: string,
+): Promise<RestorePlan> {
+  const files = new FileHistory(store, session, to);
+  const stateAt = async (commit: string): Promise<Map<string, FileContent | null>> =>
+    files.at(commit, await cleanTest(files, commit, root, env));
+  const [expected, wanted] = await Promise.all([stateAt(session.head), stateAt(to)]);
   const target = session.history.entry(to).message;
   const notCaptured = notCapturedBetween(files.line(session.head), files.line(to));
   const plan: RestorePlan = { writes: [], unrecorded: [], leftAlone: [], notCaptured };
   const [statFile, isInGit] = [fileStatter(root), gitFolderTest(root)];
 
   for (const [path, after] of [...wanted].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    if (!isPlain(path) || isInGit(path)) {
+    if (!isRestorable(path) || isInGit(path)) {
       plan.leftAlone.push(`${path}: outside the workspace or inside .git`);
       continue;
     }
@@ -44,7 +52,7 @@ export async function planRestore(session: Session, to: string, root: string, en
     const drifted = !sameContent(drift.before, before);
     const changes = files.changesTo(path);
     const isStored = !drifted || changes.some((change) => sameContent(change.after, before));
-    const reason = !isStored && before && (await reasonToSkip(root, env, drift));
+    const reason = drifted && before && (await reasonToSkip(root, env, drift));
     if (drifted && !reason) plan.unrecorded.push(drift);
     if (sameContent(before, after)) continue;
 
@@ -61,7 +69,24 @@ export async function planRestore(session: Session, to: string, root: string, en
   return plan;
 }
 
-function isPlain(path: string): boolean {
+/** Whether a version of a file is the one in the git commit at which the turn began. */
+async function cleanTest(
+  files: FileHistory,
+  commit: string,
+  root: string,
+  env: Environment,
+): Promise<((path: string, version: StoredFile | null) => boolean) | undefined> {
+  const prompt = files.line(commit).find((entry) => isKind(entry, "user"));
+  const snapshot = prompt && files.snapshotAt(prompt.commit);
+  const committed = snapshot?.complete && (await committedFiles(root, env, prompt?.message.workspaceCommit));
+  if (!snapshot || !committed) return undefined;
+  return (path, version) =>
+    committed.get(path) === (version ? `${GIT_MODES[version.mode]} blob ${version.blob}` : undefined) &&
+    covers(snapshot, root, path);
+}
+
+/** Paths in a session may come from anyone. */
+export function isRestorable(path: string): boolean {
   try {
     checkPath(path);
     return true;
@@ -72,6 +97,5 @@ function isPlain(path: string): boolean {
 
 function notCapturedBetween(from: Entry[], to: Entry[]): string[] {
   const shared = new Set(from);
-  const between = [...to.filter((entry) => !shared.delete(entry)), ...shared];
-  return [...new Set(between.flatMap(({ message }) => ("notCaptured" in message && message.notCaptured) || []))];
+  return notCapturedIn([...to.filter((entry) => !shared.delete(entry)), ...shared]);
 }

@@ -36,7 +36,7 @@ export async function restoreFiles(
   const elsewhere =
     session.workspace === app.workspace ? [] : [`This session is from ${session.workspace || "another workspace"}.`];
 
-  let plan = await planRestore(session, to, root, app.env);
+  let plan = await planRestore(app, session, to, root);
   // The files may change while the question is open; what is written is always what was agreed to.
   for (let agreed: RestorePlan | undefined; !agreed || !sameWrites(agreed, plan); ) {
     agreed = plan;
@@ -44,7 +44,7 @@ export async function restoreFiles(
     const mayHaveChanged = chat.running || (!yes && plan.writes.length > 0);
     if (plan.writes.length > 0) await confirm(ui, yes, question, [...elsewhere, ...preview(plan)].join("\n"));
     await chat.close();
-    if (mayHaveChanged) plan = await planRestore(session, to, root, app.env);
+    if (mayHaveChanged) plan = await planRestore(app, session, to, root);
   }
 
   const { writes, unrecorded } = plan;

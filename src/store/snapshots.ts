@@ -1,4 +1,5 @@
-import type { FileContent, FileState } from "../core/files.ts";
+import type { FileState } from "../core/files.ts";
+import type { Snapshot } from "../core/snapshot.ts";
 import { objectId } from "./git/object.ts";
 import type { Session } from "./session.ts";
 
@@ -7,15 +8,8 @@ export const SNAPSHOTS_REF = "refs/coppice/workspace";
 
 const TITLE = "Uncommitted changes at prompt ";
 
-export interface StoredSnapshot {
-  /** Null for a deleted file. */
-  files: Map<string, FileContent | null>;
-  omitted: string[];
-  complete: boolean;
-}
-
 /** Only what differs from the previous snapshot is written. */
-export function saveSnapshot(session: Session, prompt: string, { files, omitted, complete }: StoredSnapshot): void {
+export function saveSnapshot(session: Session, prompt: string, { files, omitted, complete }: Snapshot): void {
   const deleted = [...files.keys()].filter((path) => !files.get(path));
   const text = `${TITLE}${prompt}\n${JSON.stringify({ deleted, omitted, complete })}`;
   const { refs } = session.repository;
@@ -42,12 +36,12 @@ export function saveSnapshot(session: Session, prompt: string, { files, omitted,
 }
 
 /** The way to each snapshot that this repository holds, by the prompt's commit. */
-export function snapshotsIn({ history, repository }: Session): [string, () => StoredSnapshot][] {
+export function snapshotsIn({ history, repository }: Session): [string, () => Snapshot][] {
   return Array.from(history.walk(repository.refs.read(SNAPSHOTS_REF)), ({ commit, message }) => {
     const [title = "", json = ""] = message.text.split("\n");
-    const read = (): StoredSnapshot => {
-      const { deleted, omitted, complete } = JSON.parse(json) as Omit<StoredSnapshot, "files"> & { deleted: string[] };
-      const files: StoredSnapshot["files"] = new Map(deleted.map((path) => [path, null]));
+    const read = (): Snapshot => {
+      const { deleted, omitted, complete } = JSON.parse(json) as Omit<Snapshot, "files"> & { deleted: string[] };
+      const files: Snapshot["files"] = new Map(deleted.map((path) => [path, null]));
       for (const { path, after } of history.changes(undefined, commit)) files.set(path, after);
       return { files, omitted, complete };
     };
