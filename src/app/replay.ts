@@ -105,7 +105,7 @@ async function prepare(
   await checkout?.populate(start.commit, start.branch);
   if (confined && process.platform === "linux") await checkout?.detachIfHidden();
   const root = checkout?.root ?? top;
-  if (start.copies) await copyWorkspace(workspace, root, env, realpathSync(app.home), signal);
+  if (start.copies) await copyWorkspace(workspace, root, env, app.saves ? realpathSync(app.home) : app.home, signal);
   if (signal.aborted) throw cancelled();
   writeFileStates(root, start.files);
   return { top, root };

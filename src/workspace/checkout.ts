@@ -172,7 +172,7 @@ export class Checkout {
   /** Runs unconfined, so it must not be used once a replayed command has had the chance to alter the repository. */
   async #git(args: string[], more: Pick<GitOptions, "input" | "set" | "accept"> = {}): Promise<Buffer> {
     const flags = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
-    const set = { GIT_LFS_SKIP_SMUDGE: "1", ...more.set };
+    const set = { GIT_LFS_SKIP_SMUDGE: "1", GIT_DEFAULT_REF_FORMAT: "files", ...more.set };
     return (await runGit([...flags, ...args], { cwd: this.top, env: this.#env, signal: this.#signal, ...more, set }))
       .stdout;
   }
