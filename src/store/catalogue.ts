@@ -1,12 +1,14 @@
+import { crc32 } from "node:zlib";
 import { describeError, type ErrorCode } from "../core/errors.ts";
 import { bestEffort, type Disk } from "./disk.ts";
 import { Repository } from "./git/repository.ts";
 import type { Session } from "./session.ts";
 import { describeSession, type Facts, type Totals, totalSession } from "./session-facts.ts";
 
-const VERSION = 1;
-/** With less stale work than this, doing it again next time is cheaper than rewriting the file. */
-const WORTH_SAVING_MS = 5;
+const VERSION = 2;
+/** With less stale work than this, and more for a long list, doing it again next time is cheaper than saving. */
+const WORTH_SAVING_MS = 3;
+const SAVING_MS_PER_SESSION = 0.002;
 
 /** What is known of one session without opening it. */
 export interface CatalogueEntry extends Facts {
@@ -18,11 +20,11 @@ export interface CatalogueEntry extends Facts {
   problem?: { code: ErrorCode; message: string };
 }
 
-interface Cached extends Omit<CatalogueEntry, "id" | "path"> {
+interface Cached extends CatalogueEntry {
   /** Folders under `refs`. Git changes every ref, HEAD and config by a rename, which alters its folder's time. */
   folders: string[];
-  /** Empty when it cannot be trusted. */
-  stamp: string;
+  /** The times of the repository's own folder and of those. Empty when they cannot be trusted. */
+  stamp: number[];
 }
 
 export interface CatalogueSource {
@@ -44,20 +46,22 @@ export class Catalogue {
   }
 
   /** Every session, or those of one workspace, newest first. */
-  entries(options: { workspace?: string; totals?: boolean } = {}): CatalogueEntry[] {
+  entries({ workspace, totals = false }: { workspace?: string; totals?: boolean } = {}): CatalogueEntry[] {
     const cache = this.#load();
-    const names = this.#disk.list(this.#source.folder).filter((name) => !name.startsWith("."));
+    const names = this.#disk.list(this.#source.folder);
     const entries: CatalogueEntry[] = [];
-    for (const name of names) {
-      const entry = this.#current(name, options.workspace, options.totals ?? false);
-      if (entry) entries.push(entry);
+    let present = 0;
+    names.forEach((name) => {
+      const entry = name[0] === "." ? undefined : this.#current(cache, name, workspace, totals);
+      if (entry) present++;
+      if (entry && (workspace ?? entry.workspace) === entry.workspace) entries.push(entry);
+    });
+    if (cache.size > present) {
+      const known = new Set(names);
+      for (const name of cache.keys()) if (!known.has(name) && cache.delete(name)) this.#unsavedMs = Infinity;
     }
-    if (cache.size > entries.length) {
-      const present = new Set(names);
-      for (const name of cache.keys()) if (!present.has(name) && cache.delete(name)) this.#unsavedMs = Infinity;
-    }
-    if (this.#unsavedMs > WORTH_SAVING_MS) this.#save();
-    return entries.sort((a, b) => b.updatedAt - a.updatedAt || (a.id < b.id ? -1 : 1));
+    if (this.#unsavedMs > WORTH_SAVING_MS + cache.size * SAVING_MS_PER_SESSION) this.#save();
+    return entries.sort(newestFirst);
   }
 
   /** Takes totals that were counted elsewhere, for entries that it gave out. */
@@ -73,27 +77,29 @@ export class Catalogue {
     this.#disk.remove(this.#source.file);
   }
 
-  #current(name: string, workspace: string | undefined, totals: boolean): CatalogueEntry | undefined {
+  #current(cache: Map<string, Cached>, name: string, workspace?: string, totals?: boolean): Cached | undefined {
     const path = `${this.#source.folder}/${name}`;
-    const id = name.replace(/\.git$/, "");
-    let cached = this.#load().get(name);
-    const isOutside = (): boolean => workspace !== undefined && cached?.workspace !== workspace;
-    // For another workspace's session it is enough to know that its config is unchanged.
-    if (cached && isOutside() && cached.stamp.startsWith(`${this.#disk.stat(path)?.mtimeMs} `)) return undefined;
-    const isCurrent = cached?.stamp && cached.stamp === this.#stamp(path, cached.folders);
-    if (!isCurrent || (totals && cached?.totals?.head !== cached?.head)) {
-      const started = performance.now();
-      cached = this.#read(
-        id,
-        path,
-        cached?.totals,
-        (facts) => totals && (workspace ?? facts.workspace) === facts.workspace,
-      );
-      if (!cached) return undefined;
-      this.#load().set(name, cached);
-      this.#unsavedMs += performance.now() - started;
+    const cached = cache.get(name);
+    if (cached && this.#timeOf(path) === cached.stamp[0]) {
+      // For another workspace's session it is enough to know that its config is unchanged.
+      if (workspace !== undefined && cached.workspace !== workspace) return cached;
+      cached.path = path;
+      if (this.#hasSameRefs(cached) && (!totals || cached.totals?.head === cached.head)) return cached;
     }
-    return cached && !isOutside() ? Object.assign(cached, { id, path }) : undefined;
+    const started = performance.now();
+    const needsTotals = (facts: Facts): boolean => !!totals && (workspace ?? facts.workspace) === facts.workspace;
+    const fresh = this.#read(name.replace(/\.git$/, ""), path, cached?.totals, needsTotals);
+    if (!fresh) return undefined;
+    cache.set(name, fresh);
+    this.#unsavedMs += performance.now() - started;
+    return fresh;
+  }
+
+  #hasSameRefs({ path, folders, stamp }: Cached): boolean {
+    for (let at = 0; at < folders.length; at++) {
+      if (this.#timeOf(`${path}/${folders[at]}`) !== stamp[at + 1]) return false;
+    }
+    return true;
   }
 
   #read(
@@ -116,31 +122,42 @@ export class Catalogue {
     try {
       const { folders } = repository.refs.layout();
       // Taken before reading, so that a change made meanwhile shows next time.
-      const stamp = this.#stamp(path, folders, true);
+      const stamp = this.#stamp(path, folders);
       facts.workspace = repository.config.read()["coppice.workspace"] ?? "";
       const session = this.#source.open(id, path);
       facts = describeSession(session);
-      return { ...facts, folders, stamp, totals: needsTotals(facts) ? totalSession(session, totals) : totals };
+      return {
+        id,
+        path,
+        ...facts,
+        folders,
+        stamp,
+        totals: needsTotals(facts) ? totalSession(session, totals) : totals,
+      };
     } catch (error) {
       const code = (error as { code?: string }).code === "upgrade" ? "upgrade" : "damaged";
-      return { ...facts, folders: [], stamp: "", problem: { code, message: describeError(error) } };
+      return { id, path, ...facts, folders: [], stamp: [], problem: { code, message: describeError(error) } };
     }
   }
 
-  #stamp(path: string, folders: string[], onlyIfSettled = false): string {
-    const times = [path, ...folders.map((folder) => `${path}/${folder}`)].map(
-      (at) => this.#disk.stat(at)?.mtimeMs ?? 0,
-    );
+  #stamp(path: string, folders: string[]): number[] {
+    const times = [path, ...folders.map((folder) => `${path}/${folder}`)].map((at) => this.#timeOf(at));
     // A second change within one tick of the file system's clock would leave the time as it is.
     const isRecent = (time: number): boolean => Date.now() - time < (time % 1000 === 0 ? 2100 : 20);
-    return onlyIfSettled && times.some(isRecent) ? "" : times.join(" ");
+    return times.some(isRecent) ? [] : times;
+  }
+
+  #timeOf(path: string): number {
+    return this.#disk.stat(path)?.mtimeMs ?? 0;
   }
 
   #load(): Map<string, Cached> {
     if (!this.#cache) {
       try {
-        const saved = JSON.parse(String(this.#disk.read(this.#source.file)));
-        this.#cache = new Map(saved.version === VERSION ? saved.sessions : []);
+        const file = this.#disk.read(this.#source.file) ?? Buffer.alloc(0);
+        const sessions = file.subarray(file.indexOf("\n") + 1, -1);
+        const isIntact = file.toString("latin1", 0, file.indexOf("\n") + 1) === heading(sessions);
+        this.#cache = new Map(isIntact ? JSON.parse(sessions.toString("latin1")) : []);
       } catch {
         this.#cache = new Map();
       }
@@ -148,12 +165,23 @@ export class Catalogue {
     return this.#cache;
   }
 
+  /** In ASCII, which is the quickest to read back. */
   #save(): void {
-    const sessions = Array.from(this.#load(), ([name, cached]) => [
-      name,
-      { ...cached, id: undefined, path: undefined },
-    ]);
-    bestEffort(() => this.#disk.replaceCache(this.#source.file, JSON.stringify({ version: VERSION, sessions })));
+    const sessions = Array.from(this.#load(), ([name, cached]) => [name, { ...cached, path: "" }] as const);
+    const json = JSON.stringify(sessions).replace(
+      /[^\0-\x7f]/g,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    bestEffort(() => this.#disk.replaceCache(this.#source.file, `${heading(json)}${json}}`));
     this.#unsavedMs = 0;
   }
+}
+
+/** The file is not synced, so it carries a checksum. */
+function heading(sessions: Buffer | string): string {
+  return `{"version":${VERSION},"crc":${crc32(sessions)},"sessions":\n`;
+}
+
+function newestFirst(a: CatalogueEntry, b: CatalogueEntry): number {
+  return b.updatedAt - a.updatedAt || (a.id < b.id ? -1 : 1);
 }

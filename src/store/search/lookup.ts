@@ -68,7 +68,8 @@ export class Lookup {
   /** Every run that may hold all these folded fragments. */
   candidates(fragments: string[]): Candidate[] {
     for (const fragment of fragments) this.#keys.addFragment(fragment);
-    const keys = [...this.#keys.take()];
+    // The last keys span the most letters, and so tend to be the rarest.
+    const keys = [...this.#keys.take()].reverse();
     const probes = probesFor(keys.filter((_, at) => at % Math.ceil(keys.length / MOST_KEYS) === 0));
     const found: Candidate[] = [];
     const bySegment = new Map<Segment, Covered[]>();

@@ -7,6 +7,7 @@ import type { Coverage, FilteredRun, NewPiece, Run } from "./piece.ts";
 const [COUNT, OLDEST, NEWEST, FIRST, WIDTH, RECORD] = [20, 24, 32, 40, 44, 48];
 /** The lengths of the directory and of the records, and the number of filters. */
 const PREFIX = 12;
+const ENOUGH_TO_JUDGE = 16;
 
 type Listed = [session: string, tips: string, depth: number, base: string, origins: number, at: number, runs: number];
 
@@ -79,8 +80,10 @@ export class Segment {
     });
   }
 
-  allRuns(): number[] {
-    return [...new Array(this.runCount).keys()];
+  allRuns(): Uint32Array {
+    const runs = new Uint32Array(this.runCount);
+    for (let run = 0; run < runs.length; run++) runs[run] = run;
+    return runs;
   }
 
   run(number: number): Run {
@@ -94,17 +97,20 @@ export class Segment {
     };
   }
 
-  /** The numbers of the runs that pass every probe. */
-  sift(probes: Probe[]): number[] {
+  /** The numbers of the runs that pass every probe. A probe that proves weak is moved to the end, for the next call. */
+  sift(probes: Probe[]): Uint32Array {
     const { fs } = this.#disk;
     const row = Buffer.allocUnsafeSlow(this.filterCount + CHECKSUM_BYTES);
     const file = fs.openSync(this.path, "r");
     try {
       let left = this.allRuns();
-      for (const probe of probes) {
+      for (const probe of [...probes]) {
         if (left.length === 0) break;
         const length = fs.readSync(file, row, 0, row.length, this.#rowAt(probe.byte));
+        const before = left.length;
         left = passing(left, this.#records, this.#checked(row.subarray(0, length)), probe);
+        if (before >= ENOUGH_TO_JUDGE && left.length > before / 2)
+          probes.push(...probes.splice(probes.indexOf(probe), 1));
       }
       return left;
     } finally {
@@ -140,12 +146,14 @@ export class Segment {
   }
 }
 
-function passing(runs: number[], records: DataView, row: Buffer, { key, mask }: Probe): number[] {
-  const passed: number[] = [];
-  for (let at = 0; at < runs.length; at++) {
-    const record = (runs[at] ?? 0) * RECORD;
-    const filter = records.getUint32(record + FIRST, true) + (key % records.getUint32(record + WIDTH, true));
-    if ((row[filter] ?? 0) & mask) passed.push(record / RECORD);
+/** Reuses the memory of `runs`. */
+function passing(runs: Uint32Array, records: DataView, row: Buffer, { key, mask }: Probe): Uint32Array {
+  let passed = 0;
+  for (let at = 0, count = runs.length; at < count; at++) {
+    const run = runs[at] as number;
+    const filter =
+      records.getUint32(run * RECORD + FIRST, true) + (key % records.getUint32(run * RECORD + WIDTH, true));
+    if ((row[filter] as number) & mask) runs[passed++] = run;
   }
-  return passed;
+  return runs.subarray(0, passed);
 }

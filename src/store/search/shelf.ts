@@ -4,7 +4,7 @@ import type { NewPiece } from "./piece.ts";
 import { encodeSegment, Segment, type StoredPiece } from "./segment.ts";
 
 /** Raise it whenever the searchable text, its keys or the file's layout change. */
-const VERSION = 1;
+const VERSION = 2;
 /** A segment is full at about 4 MB. */
 const FULL = 4096;
 const MOST_SMALL_SEGMENTS = 8;
@@ -78,7 +78,7 @@ export class Shelf {
   }
 
   /** The numbers of the runs that may pass. If the segment is gone or damaged, that is all of them. */
-  sift(segment: Segment, probes: Probe[]): number[] {
+  sift(segment: Segment, probes: Probe[]): Uint32Array {
     try {
       return segment.sift(probes);
     } catch {
