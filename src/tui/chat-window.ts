@@ -88,11 +88,11 @@ export class ChatWindow {
   /** Takes keys from here on. What is slow to load or read comes after. */
   open(draft: Prompt | undefined): void {
     this.#composer.offer(draft ? [draft] : []);
-    this.#showPlace();
     this.#screen.open();
     this.#isOpen = true;
+    this.#showPlace();
     this.#footer.refresh();
-    setImmediate(() => void this.#driver.welcome());
+    setImmediate(() => this.#driver.welcome());
   }
 
   /** Stops what runs, saves what came, and restores the terminal whatever happens. */
@@ -214,8 +214,8 @@ export class ChatWindow {
   }
 
   #queued(width: number): string[] {
-    const { steering } = this.chat;
-    const lines = steering.slice(0, QUEUED_SHOWN).map(({ text }) => dim(`Queued: ${oneLine(text, width)}`));
-    return steering.length > QUEUED_SHOWN ? [...lines, dim(`and ${steering.length - QUEUED_SHOWN} more`)] : lines;
+    const { queued } = this.#driver;
+    const lines = queued.slice(0, QUEUED_SHOWN).map(({ text }) => dim(`Queued: ${oneLine(text, width)}`));
+    return queued.length > QUEUED_SHOWN ? [...lines, dim(`and ${queued.length - QUEUED_SHOWN} more`)] : lines;
   }
 }

@@ -21,7 +21,7 @@ export class Composer implements Typing {
   readonly #app: App;
   readonly #editor: Editor;
   #carried: Omit<Prompt, "text"> = {};
-  #completion: Completion | undefined;
+  #completion: Promise<Completion> | undefined;
   /** The text for which Enter takes the selected suggestion, instead of sending. */
   #completable: string | undefined;
 
@@ -104,9 +104,9 @@ export class Composer implements Typing {
         const word = wordAt(lines[row], column);
         if (!force && !/^[/@]/.test(word)) return null;
         const isFirst = row === 0 && text.slice(0, column).trimStart() === word;
-        this.#completion ??= new (await import("./completion.ts")).Completion(this.#app);
+        this.#completion ??= import("./completion.ts").then(({ Completion }) => new Completion(this.#app));
         // What keeps a list from being made is reported when the prompt is sent.
-        const items = await this.#completion.suggest(word, isFirst).catch(() => []);
+        const items = await this.#completion.then((source) => source.suggest(word, isFirst)).catch(() => []);
         this.#completable = items.some(({ value }) => value === word) ? undefined : text;
         return { items, prefix: word };
       },

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Chat, ChatEvent, Prompt } from "../app/chat.ts";
 import { chatStatus } from "../app/chat-view.ts";
 import { typedPrompt } from "../app/mentions.ts";
@@ -8,6 +9,10 @@ import type { Composer } from "./composer.ts";
 import { type Block, noticeBlock, resultBlock } from "./transcript/block.ts";
 import type { Conversation } from "./transcript/conversation.ts";
 import { promptBlock } from "./transcript/entries.ts";
+
+/** What is typed after a command waits this long for it, so that it goes to the session that the command opens. */
+const HEAD_START_MS = 500;
+const OWN_COMMAND = "!";
 
 export interface DriverParts {
   chat: Chat;
@@ -27,13 +32,13 @@ export class Driver {
   readonly #commands = new Map<AbortController, string>();
   /** What was in the editor, for each prompt that waits. */
   readonly #typed = new WeakMap<Prompt, Prompt>();
-  #preparing: Promise<void> = Promise.resolve();
+  readonly #waitingShell = new Set<Prompt>();
+  #starting: Promise<void> = Promise.resolve();
   #sending = false;
   #unsaved: Prompt | undefined;
   #canRetry = false;
   #stops = 0;
   #stopsAtTurnStart = 0;
-  #shellRuns = 0;
 
   constructor(parts: DriverParts) {
     this.#parts = parts;
@@ -50,60 +55,39 @@ export class Driver {
     return [...this.#commands.values()];
   }
 
+  /** What waits for the work under way. */
+  get queued(): Prompt[] {
+    return [...this.#chat.steering, ...this.#waitingShell];
+  }
+
   submit(draft: Prompt): void {
     const { text } = draft;
     const line = splitSlashLine(text);
     if (line) {
-      this.#parts.print(promptBlock(text));
-      void this.command(line);
-    } else if (/^!\s*\S/.test(text)) void this.#track(this.#shell(text.slice(1).trim()));
+      this.#inOrder(draft, () => {
+        this.#parts.print(promptBlock(text));
+        return Promise.race([this.#command(line.name, line.rest), sleep(HEAD_START_MS, undefined, { ref: false })]);
+      });
+    } else if (/^!\s*\S/.test(text)) this.#inOrder(draft, () => this.#queueShell(draft));
     else if (text || draft.attachments?.length) {
       this.#parts.composer.dropAttachments();
-      const stops = this.#stops;
-      this.#preparing = this.#track(this.#preparing.then(() => this.#enqueue(draft, stops)));
+      this.#inOrder(draft, () => this.#queuePrompt(draft));
     } else if (this.#canRetry && !this.isBusy) void this.#track(this.#send(undefined));
   }
 
-  command(line: { name: string; rest: string }): Promise<void> {
-    const { chat, frontEnds, print } = this.#parts;
-    const controller = new AbortController();
-    this.#commands.set(controller, `/${line.name}`);
-    const run = async (): Promise<void> => {
-      try {
-        const rendered = (
-          await runSlashLine({ chat, frontEnds, surface: "chat", signal: controller.signal }, line)
-        ).render();
-        if (rendered) print(resultBlock(rendered));
-      } catch (error) {
-        if (!controller.signal.aborted) throw error;
-        print(noticeBlock(`Stopped /${line.name}.`));
-      } finally {
-        this.#commands.delete(controller);
-      }
-    };
-    return this.#track(run());
-  }
-
   /** Offers what a first chat lacks. Trust comes first, as the project's settings may name the model. */
-  async welcome(): Promise<void> {
-    try {
-      if (!this.#chat.app.project.trusted) await this.command({ name: "trust", rest: "" });
-      this.#preparing = this.#preparing.then(() =>
-        this.#ensureModel().then(
-          () => {},
-          () => {},
-        ),
-      );
-      await this.#chat.app.config();
-    } catch (error) {
-      this.#report(error);
-    }
+  welcome(): void {
+    const offer = async (): Promise<void> => {
+      if (!this.#chat.app.project.trusted) await this.#command("trust");
+      await this.#ensureModel();
+    };
+    this.#starting = this.#starting.then(offer).catch((error: unknown) => this.#report(error));
   }
 
   /** Stops everything that runs, keeping what came. What was waiting goes back to the editor. */
   stop(): void {
     this.#stops++;
-    this.#handBack(this.#chat.steering.splice(0));
+    this.#handBackQueued();
     for (const controller of this.#commands.keys()) controller.abort();
     void this.#chat.stop();
   }
@@ -115,22 +99,67 @@ export class Driver {
   async #ensureModel(): Promise<boolean> {
     if ((await chatStatus(this.#chat)).model) return true;
     this.#parts.print(noticeBlock("No model is set up yet. Choose one now, or later with /model."));
-    await this.command({ name: "model", rest: "" });
+    await this.#command("model");
     return (await chatStatus(this.#chat)).model !== undefined;
   }
 
-  async #enqueue(draft: Prompt, stops: number): Promise<void> {
-    try {
-      const prompt = withAttachmentsOf(draft, await typedPrompt(this.#chat, draft.text));
-      const canGo = (prompt.agent !== undefined || (await this.#ensureModel())) && stops === this.#stops;
-      if (!canGo) return this.#handBack([draft]);
-      this.#typed.set(prompt, draft);
-      this.#chat.steering.push(prompt);
-      if (!this.#sending) void this.#track(this.#sendQueued());
-    } catch (error) {
-      this.#handBack([draft]);
-      throw error;
-    }
+  /** Starts things in the order they were typed, however fast that was. */
+  #inOrder(draft: Prompt, start: () => Promise<void>): void {
+    const stops = this.#stops;
+    const started = this.#starting.then(() => (stops === this.#stops ? start() : this.#handBack([draft])));
+    this.#starting = this.#track(
+      started.catch((error: unknown) => {
+        this.#handBack([draft]);
+        throw error;
+      }),
+    );
+  }
+
+  #command(name: string, rest = ""): Promise<void> {
+    const { chat, frontEnds, print } = this.#parts;
+    const controller = new AbortController();
+    const { signal } = controller;
+    this.#commands.set(controller, `/${name}`);
+    const run = async (): Promise<void> => {
+      try {
+        const result = await runSlashLine({ chat, frontEnds, surface: "chat", signal }, { name, rest });
+        const rendered = result.render();
+        if (rendered) print(resultBlock(rendered, chat.answering ? `/${name}` : undefined));
+      } catch (error) {
+        if (!signal.aborted) throw error;
+        print(noticeBlock(`Stopped /${name}.`));
+      } finally {
+        this.#commands.delete(controller);
+      }
+    };
+    return this.#track(run());
+  }
+
+  async #queuePrompt(draft: Prompt): Promise<void> {
+    const stops = this.#stops;
+    const prompt = withAttachmentsOf(draft, await typedPrompt(this.#chat, draft.text));
+    const canGo = (prompt.agent !== undefined || (await this.#ensureModel())) && stops === this.#stops;
+    if (!canGo) return this.#handBack([draft]);
+    this.#typed.set(prompt, draft);
+    this.#chat.steering.push(prompt);
+    if (!this.#sending) void this.#track(this.#sendQueued());
+  }
+
+  async #queueShell(draft: Prompt): Promise<void> {
+    this.#waitingShell.add(draft);
+    const { runUserCommand } = await import("../app/user-command.ts");
+    const { chat, conversation, changed } = this.#parts;
+    const command = draft.text.slice(1).trim();
+    const run = async (): Promise<void> => {
+      while (chat.running) await chat.run(async () => {});
+      if (!this.#waitingShell.delete(draft)) return;
+      conversation.startWork(OWN_COMMAND, `$ ${command}`);
+      await runUserCommand(chat, command, (chunk) => {
+        conversation.addOutput(OWN_COMMAND, chunk);
+        changed();
+      }).finally(() => conversation.endWork(OWN_COMMAND));
+    };
+    void this.#track(run());
   }
 
   /** A turn under way takes queued prompts itself. Those that it leaves each get a turn. */
@@ -153,25 +182,9 @@ export class Driver {
       await this.#chat.send(prompt);
     } catch (error) {
       this.#parts.conversation.abandon();
-      this.#handBack([...(this.#unsaved ? [this.#unsaved] : []), ...this.#chat.steering.splice(0)]);
+      this.#handBackQueued();
+      if (this.#unsaved) this.#handBack([this.#unsaved]);
       throw error;
-    }
-  }
-
-  async #shell(command: string): Promise<void> {
-    const { chat, conversation, changed } = this.#parts;
-    const id = `!${++this.#shellRuns}`;
-    const stops = this.#stops;
-    conversation.startWork(id, `$ ${command}`);
-    try {
-      const { runUserCommand } = await import("../app/user-command.ts");
-      if (stops !== this.#stops) return;
-      await runUserCommand(chat, command, (chunk) => {
-        conversation.addOutput(id, chunk);
-        changed();
-      });
-    } finally {
-      conversation.endWork(id);
     }
   }
 
@@ -179,16 +192,26 @@ export class Driver {
     if (event.type === "entry" && event.entry.message.kind === "user") this.#unsaved = undefined;
     if (event.type === "moved" || event.type === "turn-start") this.#canRetry = false;
     if (event.type === "turn-start") this.#stopsAtTurnStart = this.#stops;
-    if (event.type === "moved") this.#handBack(this.#chat.steering.splice(0));
+    if (event.type === "moved") this.#handBackQueued();
     if (event.type !== "turn-end" || event.outcome.status === "completed") return;
     // What was typed for a turn that went wrong may no longer fit. After Esc, whatever waits was typed since.
-    if (this.#stops === this.#stopsAtTurnStart) this.#handBack(this.#chat.steering.splice(0));
+    if (this.#stops === this.#stopsAtTurnStart) this.#handBackQueued();
     const { status, error } = event.outcome;
     if (status !== "failed") return;
     // A failed reply shows its own error.
     if (error?.code === "tool") this.#report(error);
     else this.#parts.print({ ...noticeBlock("Your prompt is saved. Enter tries again."), tight: true });
     this.#canRetry = error?.code !== "tool";
+  }
+
+  /** A `!command` is left to the history when there is more: joined to a prompt, it would run as one script. */
+  #handBackQueued(): void {
+    const prompts = this.#chat.steering.splice(0);
+    const commands = [...this.#waitingShell];
+    this.#waitingShell.clear();
+    if (commands.length === 1 && prompts.length === 0 && this.#parts.composer.isEmpty) prompts.push(...commands);
+    else for (const { text } of commands) this.#parts.print(noticeBlock(`Not run: ${text}`));
+    this.#handBack(prompts);
   }
 
   #handBack(prompts: Prompt[]): void {

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { hang, styled, wrap } from "../terminal/lines.ts";
-import { dim, red, yellow } from "../terminal/theme.ts";
+import { bold, cyan, dim, red, yellow } from "../terminal/theme.ts";
 
 /** A finished part of the transcript. */
 export interface Block {
@@ -19,9 +19,14 @@ export function noticeBlock(text: string, level: Level = "info"): Block {
   return { render: (width) => hang(paint(level === "info" ? "· " : "! "), styled(text), width, paint) };
 }
 
-/** What a command rendered. */
-export function resultBlock(rendered: string): Block {
-  return { render: (width) => wrap(styled(rendered), width) };
+/** What a command rendered. A `title` sets it apart from a reply that it comes in the middle of. */
+export function resultBlock(rendered: string, title?: string): Block {
+  return {
+    render(width) {
+      if (!title) return wrap(styled(rendered), width);
+      return wrap(`${bold(title)}\n${styled(rendered)}`, width - 2).map((line) => `${cyan("│")} ${line}`);
+    },
+  };
 }
 
 export function leftOut(lines: number, kind = "more"): string {

@@ -4,6 +4,7 @@ import type { AssistantMessage, Entry, EventMessage, Message, ToolCall, ToolMess
 import { oneLine, plural, shortId } from "../../core/text.ts";
 import { clip, hang, rule, safe } from "../terminal/lines.ts";
 import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../terminal/theme.ts";
+import { visibleWidth } from "../terminal/toolkit.ts";
 import { type Block, leftOut, noticeBlock } from "./block.ts";
 import { diffCounts, diffLines } from "./diff.ts";
 import { outputLines } from "./output.ts";
@@ -29,7 +30,7 @@ export function entryBlocks({ commit, message }: Entry, around: Surroundings): B
     case "user":
       return [promptBlock(message.agent ? `@${message.agent} ${message.text}` : message.text, message)];
     case "assistant":
-      return ending(message);
+      return endingBlocks(message);
     case "tool":
       return [toolBlock(message, around)];
     case "checkpoint":
@@ -66,14 +67,15 @@ export function promptBlock(text: string, { attachments = [] }: Pick<Message, "a
 }
 
 export function callHeading(bullet: string, description: string, width: number, note = ""): string {
+  const ending = note && `  ${note}`;
   const [name = "", ...rest] = oneLine(description, width).split(" ");
   return (
-    clip(`${bullet} ${bold(name)} ${rest.join(" ")}`, Math.max(width / 2, width - note.length - 2)) +
-    dim(note && `  ${note}`)
+    clip(`${bullet} ${bold(name)} ${rest.join(" ")}`, Math.max(Math.ceil(width / 2), width - visibleWidth(ending))) +
+    ending
   );
 }
 
-function ending({ stop, error }: AssistantMessage): Block[] {
+function endingBlocks({ stop, error }: AssistantMessage): Block[] {
   if (stop === "interrupted") return [noticeBlock("Stopped.")];
   if (stop === "length") return [noticeBlock("The reply reached the model's output limit.", "warning")];
   return stop === "error" ? [noticeBlock(error ?? "The reply failed.", "error")] : [];
@@ -88,31 +90,30 @@ function toolBlock(message: ToolMessage, { call, diffs }: Surroundings): Block {
     render(width, expanded) {
       const changed = diffs();
       const size = text.trimEnd().split("\n").length;
-      const note = failure === "error" ? "failed" : (failure ?? (isQuiet && size > 1 ? plural(size, "line") : ""));
+      const isEdit = changed.length === 1 && (tool === "edit" || tool === "write");
+      const changes = changeLines(changed, width, expanded, !isEdit);
+      const summary = isEdit ? changes.shift() : isQuiet && size > 1 ? dim(plural(size, "line")) : "";
+      const note = failure ? dim(failure === "error" ? "failed" : failure) : summary;
       const heading = expanded
         ? hang(`${bullet} `, safe(description), width, bold)
         : [callHeading(bullet, description, width, note)];
-      const saysItAll = changed.length > 0 && (tool === "edit" || tool === "write");
       const excerpt = { most: expanded ? undefined : OUTPUT_LINES, from: tool === "shell" ? "end" : "start" } as const;
-      const output = saysItAll || (isQuiet && size > 1 && !expanded) ? [] : outputLines(text, width, excerpt);
-      return [...heading, ...output, ...changeLines(changed, width, expanded)];
+      const output = isEdit || (isQuiet && size > 1 && !expanded) ? [] : outputLines(text, width, excerpt);
+      return [...heading, ...output, ...changes];
     },
   };
 }
 
-function changeLines(changed: FileDiff[], width: number, expanded: boolean): string[] {
+/** For each file, a line that sums it up, then its diff. */
+function changeLines(changed: FileDiff[], width: number, expanded: boolean, named = true): string[] {
   const shown = expanded ? changed : changed.slice(0, FILES_WITH_DIFFS);
   const most = expanded ? Infinity : Math.floor(DIFF_LINES / shown.length);
   const lines = shown.flatMap(({ path, diff }) => {
     const text = diff();
-    const name = `  ${oneLine(path, 200)}`;
-    if (text === undefined) return [`${name} ${dim("changed; too large to show")}`];
+    const name = named ? `  ${oneLine(path, 200)} ` : "";
+    if (text === undefined) return [name + dim("too large to show")];
     const rows = diffLines(text, width, most + 1);
-    return [
-      `${name} ${diffCounts(text)}`,
-      ...rows.slice(0, most),
-      ...(rows.length > most ? [dim("  … more (ctrl+o)")] : []),
-    ];
+    return [name + diffCounts(text), ...rows.slice(0, most), ...(rows.length > most ? [dim("  … more (ctrl+o)")] : [])];
   });
   const others = changed.length - shown.length;
   return others > 0 ? [...lines, dim(`  … ${plural(others, "more file")} (ctrl+o)`)] : lines;
