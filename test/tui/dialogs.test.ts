@@ -118,3 +118,12 @@ test("a project's settings are offered for trust", async () => {
   chat.send("y", KEYS.enter);
   await chat.shows(/mock · plan$/);
 });
+
+test("a minified file's one line can be read to its end", async () => {
+  const { dialogs, send, shows } = dialogsInTerminal(107, 400);
+  const diff = `@@ -0,0 +1 @@\n+${"x".repeat(300_000)}END\n`;
+  void dialogs.permit({ action: "edit", target: "min.js", diff }, new AbortController().signal);
+  await shows("of 3002");
+  send(KEYS.pageDown.repeat(10));
+  await shows("END");
+});

@@ -6,6 +6,8 @@ import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "./toolkit.ts";
 /** Where in a frame the terminal's cursor goes. */
 export const CURSOR = "\x1b_cursor\x07";
 
+const LONGEST_WORD = 400;
+
 /** Foreign text, fit to be styled and shown. */
 export function safe(text: string): string {
   return printable(text).replaceAll("\t", "    ");
@@ -21,7 +23,10 @@ export function clip(line: string, width: number): string {
 }
 
 export function wrap(text: string, width: number, paint: Paint = plain): string[] {
-  return wrapTextWithAnsi(text, Math.max(width, 2)).map(paint);
+  const columns = Math.max(width, 2);
+  // Measuring a word takes time by the square of its length, so a minified file is first cut every few rows.
+  const longWord = new RegExp(`[^ \\n\x1b]{${columns * Math.ceil(LONGEST_WORD / columns)}}(?=\\S)`, "gu");
+  return wrapTextWithAnsi(text.length > LONGEST_WORD ? text.replace(longWord, "$&\n") : text, columns).map(paint);
 }
 
 /** Wraps `text` beside a marker, which only the first line has. */

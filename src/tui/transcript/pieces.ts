@@ -14,11 +14,13 @@ const LINK_DEFINITION = /^ {0,3}(?=\[[^\]]+\]:)/;
 /** Code is cut between its top-level parts, where no string or comment is likely to be open. */
 const FEWEST_CODE_LINES = 12;
 const MOST_LINES = 200;
+const MOST_CHARS = 30_000;
 const LONGEST_LINE = 8000;
 
 /** Cuts streamed Markdown into pieces that later text cannot change, so that each is laid out once. */
 export class PieceCutter {
   #lines: string[] = [];
+  #chars = 0;
   #partial = "";
   #start = { tight: false, startsInCode: false };
   #fence: { line: string; marker: string } | undefined;
@@ -46,6 +48,7 @@ export class PieceCutter {
     const [, , marker, info = ""] = FENCE.exec(line) ?? [];
     // The renderer hides a definition, and its links may be in another piece.
     this.#lines.push(this.#fence ? line : line.replace(LINK_DEFINITION, "\\"));
+    this.#chars += line.length;
     if (marker && !this.#fence) this.#fence = { line, marker };
     else if (this.#fence && marker?.startsWith(this.#fence.marker) && !info.trim()) this.#fence = undefined;
     return settled;
@@ -53,20 +56,22 @@ export class PieceCutter {
 
   #cutBefore(line: string): Piece[] {
     const { length } = this.#lines;
+    const isFull = length >= MOST_LINES || this.#chars >= MOST_CHARS;
     const startsPart = /^\S/.test(line) && this.#lines.at(-1)?.trim() === "";
     if (this.#fence) {
-      const isDue = length >= MOST_LINES || (startsPart && length >= FEWEST_CODE_LINES);
+      const isDue = isFull || (startsPart && length >= FEWEST_CODE_LINES);
       return isDue && /^[`~]/.test(this.#fence.line) && !FENCE.test(line) ? this.#cut(true, true) : [];
     }
     if (startsPart) return this.#cut(false, false);
     const isNextItem = LIST_ITEM.test(line) && LIST_ITEM.test(this.#lines[0] ?? "");
-    return isNextItem || length >= MOST_LINES ? this.#cut(true, false) : [];
+    return isNextItem || isFull ? this.#cut(true, false) : [];
   }
 
   #cut(tight: boolean, inCode: boolean): Piece[] {
     const text = this.#lines.join("\n");
     const piece = { ...this.#start, text: inCode ? `${text}\n${this.#fence?.marker}` : text, endsInCode: inCode };
     this.#lines = inCode && this.#fence ? [this.#fence.line] : [];
+    this.#chars = 0;
     this.#start = { tight, startsInCode: inCode };
     return text.trim() ? [piece] : [];
   }
