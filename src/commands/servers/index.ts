@@ -1,3 +1,6 @@
 import type { CommandTable } from "../command.ts";
 
-export const servers: CommandTable = {};
+export const servers: CommandTable = {
+  serve: () => import("./serve.ts"),
+  web: () => import("./web.ts"),
+};
