@@ -52,7 +52,9 @@ function Prompt({ message, rest }: Props): JSX.Element {
       <header>
         <strong>{speaker ?? "You"}</strong>
         <time>{TIME.format(time)}</time>
-        <code title={commit}>{shortId(commit)}</code>
+        <code class="commit" title={commit}>
+          {shortId(commit)}
+        </code>
         {desk && (
           <span class="actions">
             <button type="button" title="Edit this prompt, on a new branch" onClick={() => run(`/rewind ${commit}`)}>
