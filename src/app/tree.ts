@@ -1,0 +1,106 @@
+import { headline } from "../core/headline.ts";
+import type { Entry, Message } from "../core/message.ts";
+import { oneLine, plural } from "../core/text.ts";
+import type { Session } from "../store/session.ts";
+import { type GraphRow, layOutGraph } from "./graph-layout.ts";
+
+/** Shorter runs of tool calls take no more room than their fold. */
+const SHORTEST_FOLD = 3;
+
+export interface TreeRow {
+  entry: Entry;
+  /** The first of the sessions that has this commit. */
+  session: Session;
+  /** The lines of the graph. */
+  graph: string;
+  /** Those of other sessions than the first are written `id:name`. */
+  branches: readonly string[];
+  tags: readonly string[];
+  /** Whether it is the first session's head. */
+  active: boolean;
+  /** Whether the row above is its only parent, and it is that row's only child. */
+  straight: boolean;
+}
+
+/** Every commit of these sessions in one graph, oldest first. */
+export function treeOf(own: Session, relatives: Session[] = []): TreeRow[] {
+  const owners = new Map<string, Session>();
+  const [branches, tags] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  const entries = [own, ...relatives].flatMap((session) => {
+    const label = (labels: Map<string, string[]>, refs: Map<string, string>): void => {
+      for (const [name, commit] of refs) {
+        labels.set(commit, [...(labels.get(commit) ?? []), session === own ? name : `${session.id}:${name}`]);
+      }
+    };
+    label(branches, session.branches());
+    label(tags, session.tags());
+    const added = session.history.graph(session.tips(), (commit) => owners.has(commit));
+    if (relatives.length > 0) for (const { commit } of added) owners.set(commit, session);
+    return added;
+  });
+  const none: string[] = [];
+  return layOutGraph(entries, own.head).map((row, at, rows) => {
+    const { commit, parents } = row.node;
+    const above = rows[at - 1];
+    const follows = parents.length === 1 && parents[0] === above?.node.commit;
+    return {
+      entry: row.node,
+      session: owners.get(commit) ?? own,
+      graph: drawLanes(row),
+      branches: branches.get(commit) ?? none,
+      tags: tags.get(commit) ?? none,
+      active: commit === own.head,
+      straight: follows && row.lane === above?.lane,
+    };
+  });
+}
+
+/** Gathers runs of tool calls and results. A row with a name, or where lines part or meet, is never hidden in one. */
+export function foldRuns(rows: TreeRow[]): (TreeRow | TreeRow[])[] {
+  const folded: (TreeRow | TreeRow[])[] = [];
+  let run: TreeRow[] = [];
+  const endRun = (): void => {
+    if (run.length >= SHORTEST_FOLD) folded.push(run);
+    else folded.push(...run);
+    run = [];
+  };
+  for (const row of rows) {
+    const isNamed = row.active || row.branches.length > 0 || row.tags.length > 0;
+    if (row.straight && !isNamed && isToolWork(row.entry.message)) run.push(row);
+    else {
+      endRun();
+      folded.push(row);
+    }
+  }
+  endRun();
+  return folded;
+}
+
+export function describeRun(run: TreeRow[]): string {
+  const tools = run.flatMap(({ entry: { message } }) => (message.kind === "tool" ? message.tool : []));
+  return oneLine(`${plural(tools.length, "tool call")}: ${[...new Set(tools)].join(", ")}`, 100);
+}
+
+/** A commit on one printable line. */
+export function describeEntry({ message }: Entry, length: number): string {
+  if (message.kind === "approval") return "design approved";
+  if (message.kind === "checkpoint" && message.reason === "reset") return "checkpoint: context cleared";
+  return `${message.kind}: ${headline(message, length)}`;
+}
+
+function isToolWork(message: Message): boolean {
+  return message.kind === "tool" || message.kind === "files" || (message.kind === "assistant" && !!message.toolCalls);
+}
+
+/** Two columns a lane. A parent in another lane is joined on the commit's own row. */
+function drawLanes({ lane, from, below }: GraphRow<Entry>): string {
+  const [left, right] = [Math.min(lane, ...from), Math.max(lane, ...from)];
+  let drawn = "";
+  for (let at = 0; at <= Math.max(right, below.at(-1) ?? 0); at++) {
+    const goesOn = below.includes(at);
+    const filler = at >= left && at < right ? "─" : " ";
+    const joints = at === left ? "├╰" : at === right ? "┤╯" : "┼┴";
+    drawn += (at === lane ? "●" : from.includes(at) ? joints[goesOn ? 0 : 1] : goesOn ? "│" : filler) + filler;
+  }
+  return drawn;
+}
