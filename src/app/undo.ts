@@ -32,7 +32,9 @@ export function draftOf({ message }: Entry): Prompt | undefined {
 
 export function commitBefore({ parents: [parent] }: Entry): string {
   if (parent) return parent;
-  throw new CoppiceError("not-found", "Nothing comes before the start of the session", { hint: "Name a later commit." });
+  throw new CoppiceError("not-found", "Nothing comes before the start of the session", {
+    hint: "Name a later commit.",
+  });
 }
 
 export function undoStep(session: Session): Step {
@@ -53,7 +55,8 @@ export function redoStep(session: Session): Step {
 export function rewindStep(session: Session, commit: string): Step {
   const entry = session.history.entry(commit);
   const turn = entry.message.kind === "checkpoint" ? entry : turnStart(session.history, commit);
-  if (!turn) throw new CoppiceError("not-found", "There is no prompt at or before that commit", { hint: "`log` lists them." });
+  if (!turn)
+    throw new CoppiceError("not-found", "There is no prompt at or before that commit", { hint: "`log` lists them." });
   return { turn, to: { commit: commitBefore(turn), stem: "rewind", left: wayOnward(session) } };
 }
 

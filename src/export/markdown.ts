@@ -28,14 +28,26 @@ function blocksOf({ commit, message }: Entry): string[] {
       return [
         heading(message.model ? `Assistant (${plain(message.model)})` : "Assistant"),
         prose(message.text),
-        ...(message.toolCalls ?? []).flatMap((call) => [`**Call:** ${plain(describeCall(call))}`, fenced(call.arguments, "json")]),
-        ["interrupted", "error", "length"].includes(message.stop ?? "") ? `*Stopped: ${plain(message.error ?? message.stop ?? "")}*` : "",
+        ...(message.toolCalls ?? []).flatMap((call) => [
+          `**Call:** ${plain(describeCall(call))}`,
+          fenced(call.arguments, "json"),
+        ]),
+        ["interrupted", "error", "length"].includes(message.stop ?? "")
+          ? `*Stopped: ${plain(message.error ?? message.stop ?? "")}*`
+          : "",
       ];
     case "tool":
-      return [`**Result of ${plain(message.tool)}${message.failure ? ` (${plain(message.failure)})` : ""}:**`, fenced(message.text)];
+      return [
+        `**Result of ${plain(message.tool)}${message.failure ? ` (${plain(message.failure)})` : ""}:**`,
+        fenced(message.text),
+      ];
     case "checkpoint":
       if (message.reason === "reset") return [heading("Context cleared")];
-      return [heading("Compacted"), "*From here on, the model read this in place of older messages.*", prose(message.text)];
+      return [
+        heading("Compacted"),
+        "*From here on, the model read this in place of older messages.*",
+        prose(message.text),
+      ];
     case "approval":
       return [heading("Design approved"), prose(message.text)];
     case "merge":

@@ -121,7 +121,11 @@ function remove(session: Session, { branch, commit }: Position): boolean {
 
 /** Holds the branch as a turn does, so that no turn starts on it meanwhile. False if one is under way. */
 function whileIdle(store: Store, session: Session, branch: string, work: () => boolean): boolean {
-  const release = store.turns.claim(session.id, branch, session.repository.refs.read(BRANCHES + branch) ?? session.head);
+  const release = store.turns.claim(
+    session.id,
+    branch,
+    session.repository.refs.read(BRANCHES + branch) ?? session.head,
+  );
   try {
     return release !== undefined && work();
   } finally {

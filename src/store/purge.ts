@@ -15,7 +15,10 @@ export function purgeRelatives(store: Store, doomed: string[], others: string[])
   const open = (path: string): Repository => new Repository(store.disk, path);
   const sources = doomed.map(open);
   const unwanted = new Map(sources.flatMap((source) => [...(held(source) ?? everything(source))]));
-  const isRelative = (path: string): boolean => open(path).objects.list().some((oid) => unwanted.get(oid) === "commit");
+  const isRelative = (path: string): boolean =>
+    open(path)
+      .objects.list()
+      .some((oid) => unwanted.get(oid) === "commit");
 
   const relatives: string[] = [];
   const unreadable: string[] = [];
@@ -24,14 +27,22 @@ export function purgeRelatives(store: Store, doomed: string[], others: string[])
     for (const oid of needed?.keys() ?? []) unwanted.delete(oid);
     (needed ? relatives : unreadable).push(path);
   }
-  const holders = relatives.filter((path) => open(path).objects.list().some((oid) => unwanted.has(oid)));
+  const holders = relatives.filter((path) =>
+    open(path)
+      .objects.list()
+      .some((oid) => unwanted.has(oid)),
+  );
   const oids = new Set(unwanted.keys());
   for (const path of holders) {
     // A turn may be writing the same file or attachment again, which no ref shows yet.
     if (store.turns.busySessions().has(idOf(path))) {
-      throw new CoppiceError("conflict", `Session ${idOf(path)} shares storage with what is in the trash, and is busy`, {
-        hint: "Empty the trash when its run has finished.",
-      });
+      throw new CoppiceError(
+        "conflict",
+        `Session ${idOf(path)} shares storage with what is in the trash, and is busy`,
+        {
+          hint: "Empty the trash when its run has finished.",
+        },
+      );
     }
     removeUnneeded(open(path), oids, sources);
   }

@@ -13,7 +13,10 @@ const UNFIT = /(?:[\s\p{Cc}\p{Cs}\p{Bidi_Control}~^:?*[\]\\"<>|]|@\{|\.{2,})+/gu
 export function tidyRefName(typed: string): string {
   const parts = typed.normalize("NFC").replace(UNFIT, "-").split("/");
   const tidy = (part: string): string =>
-    part.replace(/-{2,}/g, "-").replace(/^[-.]+|(?<![-.])[-.]+$/g, "").replace(/\.lock$/, "-lock");
+    part
+      .replace(/-{2,}/g, "-")
+      .replace(/^[-.]+|(?<![-.])[-.]+$/g, "")
+      .replace(/\.lock$/, "-lock");
   return parts.map(tidy).filter(Boolean).join("/");
 }
 

@@ -91,7 +91,11 @@ export function emptyTrash(store: Store, sessions: Trashed[]): string[] {
   const doomed = sessions.map(({ path }) => path);
   const folders = [`${store.root}/sessions`, `${store.root}/trash`];
   const all = folders.flatMap((folder) => disk.list(folder).map((name) => `${folder}/${name}`));
-  const damaged = purgeRelatives(store, doomed, all.filter((path) => !doomed.includes(path)));
+  const damaged = purgeRelatives(
+    store,
+    doomed,
+    all.filter((path) => !doomed.includes(path)),
+  );
   store.catalogue.forget();
   catalogueOf(store).forget();
   forgetIndex(store);

@@ -2,13 +2,13 @@ import type { Prompt } from "../../app/chat.ts";
 import { type Choice, type Picker, pick } from "../../app/interaction.ts";
 import { nest } from "../../app/lineage.ts";
 import { openSession } from "../../app/resume.ts";
+import { deleteSession } from "../../app/trash.ts";
 import { describeError, hasCode } from "../../core/errors.ts";
 import type { Session } from "../../store/session.ts";
 import type { SessionSummary } from "../../store/store.ts";
 import type { CommandContext } from "../command.ts";
 import { cloneSession } from "../timeline/clone.ts";
 import { forkSession, pickForkPoint } from "../timeline/fork.ts";
-import { deleteSession } from "./delete.ts";
 import { factsOf, listSessions, type Scope } from "./listing.ts";
 import { useSession } from "./use.ts";
 
@@ -40,7 +40,7 @@ export async function browseSessions(context: CommandContext, initial: Scope): P
 async function act(context: CommandContext, key: string, id: string): Promise<{ draft?: Prompt } | undefined> {
   const { app, chat, ui } = context;
   // Pressing the key twice was the confirmation.
-  if (key === "d") return void (await deleteSession({ ...context, yes: true }, id));
+  if (key === "d") return void (await deleteSession(chat, id, true));
   const session: Session = chat.session?.id === id ? chat.session : await openSession(app, ui, id);
   if (key === "r") {
     const name = await ui.dialogs.input?.("New name", { initial: session.name() });
@@ -56,8 +56,17 @@ async function act(context: CommandContext, key: string, id: string): Promise<{ 
   return {};
 }
 
-function pickerOf({ app, chat }: CommandContext, sessions: SessionSummary[], scope: Scope, at?: string): Picker<string> {
-  const choiceOf = (session: SessionSummary, prefix = "", said = session.problem ?? session.preview): Choice<string> => ({
+function pickerOf(
+  { app, chat }: CommandContext,
+  sessions: SessionSummary[],
+  scope: Scope,
+  at?: string,
+): Picker<string> {
+  const choiceOf = (
+    session: SessionSummary,
+    prefix = "",
+    said = session.problem ?? session.preview,
+  ): Choice<string> => ({
     value: session.id,
     id: session.id,
     label: session.name,
@@ -75,9 +84,8 @@ function pickerOf({ app, chat }: CommandContext, sessions: SessionSummary[], sco
     if (words.length === 0) return choices;
     const named = sessions.filter(isNamed).map((session) => ({ ...choiceOf(session), highlights: words }));
     if (query.trim().length < SHORTEST_SEARCH) return named;
-    const { search } = await import("../../store/search/index.ts");
-    const workspace = scope.all ? undefined : app.workspace;
-    const { hits } = await search(app.store, { text: query, workspace, perSession: true, limit: Infinity });
+    const { sessionsSaying } = await import("../../app/session-search.ts");
+    const hits = await sessionsSaying(app, query, scope.all);
     const others = new Map(sessions.filter((session) => !isNamed(session)).map((session) => [session.id, session]));
     const inside = hits.flatMap(({ session: id, snippet, highlights }) => {
       const session = others.get(id);
@@ -89,7 +97,10 @@ function pickerOf({ app, chat }: CommandContext, sessions: SessionSummary[], sco
   return {
     title: scope.all ? "Sessions of all workspaces" : "Sessions",
     choices,
-    selected: Math.max(0, choices.findIndex(({ value }) => value === at)),
+    selected: Math.max(
+      0,
+      choices.findIndex(({ value }) => value === at),
+    ),
     keys: [
       { key: "r", label: "rename" },
       { key: "c", label: "clone" },

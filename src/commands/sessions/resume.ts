@@ -13,7 +13,8 @@ export default defineCommand({
     if (target !== undefined) await useSession(context, await openSession(app, ui, target));
     const draft = target === undefined ? await browseSessions(context, { all }) : undefined;
     const session = chat.requireSession();
-    if (context.surface !== "shell" || !ui.dialogs.pick) return { id: session.id, name: session.name(), path: session.path };
+    if (context.surface !== "shell" || !ui.dialogs.pick)
+      return { id: session.id, name: session.name(), path: session.path };
     await chatIfInShell(context, draft);
     return undefined;
   },

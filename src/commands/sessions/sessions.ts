@@ -19,7 +19,8 @@ export default defineCommand({
     return listSessions(context, scope);
   },
   render(sessions = [], scope) {
-    if (sessions.length === 0) return scope.all || scope.active ? "" : "No sessions here. --all lists every workspace's.";
+    if (sessions.length === 0)
+      return scope.all || scope.active ? "" : "No sessions here. --all lists every workspace's.";
     return table(
       nest(sessions).map(({ prefix, item }) => [
         yellow(item.id),

@@ -1,8 +1,8 @@
 import { confirm, pickOne } from "../../app/interaction.ts";
 import { nest } from "../../app/lineage.ts";
+import { emptyTrash, listTrash, restoreFromTrash, type Trashed, withSubagents } from "../../app/trash.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, plural } from "../../core/text.ts";
-import { emptyTrash, listTrash, restoreFromTrash, type Trashed, withSubagents } from "../../store/trash.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
 import { formatAge } from "../quantities.ts";
 import { dim, table, yellow } from "../style.ts";
@@ -32,10 +32,16 @@ export default defineCommand({
       const detail = [...names, ...(chosen.length > LISTED ? ["  …"] : [])].join("\n");
       await confirm(ui, yes, `Remove ${plural(chosen.length, "session")} for good?`, detail);
       for (const id of emptyTrash(app.store, chosen)) {
-        ui.notice(`Session ${id} is damaged, so its packs were left alone and may still hold removed messages.`, "warning");
+        ui.notice(
+          `Session ${id} is damaged, so its packs were left alone and may still hold removed messages.`,
+          "warning",
+        );
       }
     }
-    return chosen.map((session) => ({ ...session, path: action === "restore" ? app.store.pathOf(session.id) : session.path }));
+    return chosen.map((session) => ({
+      ...session,
+      path: action === "restore" ? app.store.pathOf(session.id) : session.path,
+    }));
   },
   render(sessions, { action }) {
     if (sessions.length === 0) return "The trash is empty.";

@@ -1,7 +1,6 @@
+import { findRefName, renameBranch } from "../../app/branches.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
-import { renameBranch } from "../../store/branches.ts";
-import { findRefName } from "../../store/ref-names.ts";
 import { defineCommand } from "../command.ts";
 import { AT_OPTION, createFromWords, NAME_ARGUMENT, type Ref, refOf, renderRefs } from "./refs.ts";
 import { stillSession } from "./travel.ts";
@@ -15,7 +14,8 @@ export default defineCommand({
     const session = await context.session();
     if (rename) {
       const [first, ...rest] = words;
-      if (first === undefined) throw new CoppiceError("usage", "NAME is missing", { hint: "Usage: branch --rename [OLD] NEW" });
+      if (first === undefined)
+        throw new CoppiceError("usage", "NAME is missing", { hint: "Usage: branch --rename [OLD] NEW" });
       const old = rest.length > 0 ? findRefName(session.branches().keys(), first) : undefined;
       if ((old ?? session.branch) === session.branch) await stillSession(context);
       const name = renameBranch(context.app.store, session, old ?? session.branch, (old ? rest : words).join(" "));
@@ -30,6 +30,8 @@ export default defineCommand({
   render(result, { rename }) {
     if (Array.isArray(result)) return renderRefs(result);
     const { name, commit } = result;
-    return rename ? `Renamed to ${name}.` : `Made branch ${name} at ${shortId(commit)}. \`checkout ${name}\` goes there.`;
+    return rename
+      ? `Renamed to ${name}.`
+      : `Made branch ${name} at ${shortId(commit)}. \`checkout ${name}\` goes there.`;
   },
 });

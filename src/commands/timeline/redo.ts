@@ -8,7 +8,10 @@ export default defineCommand({
   options: FILES_OPTION,
   async run(context, { files }) {
     const { turn, to } = redoStep(await stillSession(context));
-    return { ...(await travel(context, { to: () => to, filesAt: files ? to.commit : undefined })), redone: titleOf(turn) };
+    return {
+      ...(await travel(context, { to: () => to, filesAt: files ? to.commit : undefined })),
+      redone: titleOf(turn),
+    };
   },
   render: ({ redone }) => `Redone: ${redone}`,
 });

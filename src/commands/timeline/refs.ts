@@ -1,9 +1,10 @@
 // What `branch` and `tag` share.
+
+import { createRef } from "../../app/branches.ts";
 import { describeEntry } from "../../app/tree.ts";
 import { findRevision } from "../../app/undo.ts";
 import { hasCode } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
-import { createRef } from "../../store/branches.ts";
 import type { Session } from "../../store/session.ts";
 import type { Arguments, Options } from "../command.ts";
 import { bold, dim, table, yellow } from "../style.ts";

@@ -62,7 +62,12 @@ function pickPrompt({ ui }: CommandContext, session: Session): Promise<string> {
   const choices = choicesOf(session, ["user"]);
   const selected = Math.max(0, choices.length - 1);
   const back = ui.dialogs.pick && wayBack(session);
-  if (back) choices.push({ value: WAY_BACK, label: `↩ Back to ${back.branch ?? shortId(back.commit)}`, detail: "where you were" });
+  if (back)
+    choices.push({
+      value: WAY_BACK,
+      label: `↩ Back to ${back.branch ?? shortId(back.commit)}`,
+      detail: "where you were",
+    });
   const picker = { title: "Rewind to before", choices, selected, empty: "There is no prompt to rewind to" };
   return pickOne(ui, picker, "Name one: `rewind REV`.");
 }

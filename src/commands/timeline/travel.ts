@@ -1,11 +1,12 @@
 // What the commands that move share.
+
+import { type Destination, goTo } from "../../app/branches.ts";
 import type { Prompt } from "../../app/chat.ts";
 import type { Choice } from "../../app/interaction.ts";
 import { describeEntry } from "../../app/tree.ts";
 import { headline } from "../../core/headline.ts";
 import type { Entry, Kind } from "../../core/message.ts";
 import { shortId } from "../../core/text.ts";
-import { type Destination, goTo } from "../../store/branches.ts";
 import type { Session } from "../../store/session.ts";
 import type { CommandContext, Options } from "../command.ts";
 import { formatAge } from "../quantities.ts";

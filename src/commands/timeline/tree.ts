@@ -35,13 +35,17 @@ export default defineCommand({
     if (surface !== "chat" || !ui.dialogs.pick) return rows.map((row) => ({ row, toJSON: () => rowJson(row) }));
 
     const shown = unfold || search ? rows : foldRuns(rows);
+    const choices = shown.map((item) => (Array.isArray(item) ? foldChoice(item) : rowChoice(item)));
     const picked = await pickOne(
       ui,
       {
         title: "Move to",
-        choices: shown.map((item) => (Array.isArray(item) ? foldChoice(item) : rowChoice(item))),
-        selected: Math.max(0, shown.findIndex((item) => !Array.isArray(item) && item.active)),
-        filter: async (query) => matching(all, query).map(rowChoice),
+        choices,
+        selected: Math.max(
+          0,
+          shown.findIndex((item) => !Array.isArray(item) && item.active),
+        ),
+        filter: async (query) => (query ? matching(all, query).map(rowChoice) : choices),
         empty: "No commit contains those words",
       },
       "Name one: `checkout REV`.",
@@ -73,7 +77,8 @@ function matching(rows: TreeRow[], query: string): TreeRow[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return rows.filter((row) => {
     const { commit, message } = row.entry;
-    const calls = message.kind === "assistant" ? message.toolCalls?.map((call) => `${call.name} ${call.arguments}`) : [];
+    const calls =
+      message.kind === "assistant" ? message.toolCalls?.map((call) => `${call.name} ${call.arguments}`) : [];
     const tool = message.kind === "tool" ? message.tool : "";
     const text = `${message.kind} ${tool} ${namesOf(row)} ${message.text} ${calls ?? ""}`.toLowerCase();
     return words.every((word) => text.includes(word) || (word.length >= 4 && commit.startsWith(word)));
@@ -117,7 +122,8 @@ function renderLine(item: TreeRow | TreeRow[]): string {
   if (Array.isArray(item)) return `${item[0]?.graph.replace("●", "┊")}${dim(describeRun(item))}`;
   const { commit, message } = item.entry;
   const text = describeEntry(item.entry, WIDTH);
-  const styled = message.kind === "user" ? bold(text) : ["tool", "files", "event"].includes(message.kind) ? dim(text) : text;
+  const styled =
+    message.kind === "user" ? bold(text) : ["tool", "files", "event"].includes(message.kind) ? dim(text) : text;
   return `${item.graph}${yellow(shortId(commit))} ${cyan(namesOf(item))}${styled}`;
 }
 
