@@ -188,8 +188,8 @@ async function world(numbers: number[]) {
     const expected = line(now.head);
     const said = ({ kind, text }: Node) => (kind === "user" || kind === "assistant" ? `${kind} ${text}` : kind);
     expect(entries.map(({ message }) => said(message))).toEqual(expected.map(said));
-    for (const [at, node] of expected.entries())
-      expect(entries[at]!.commit).toBe((node.commit ??= entries[at]!.commit));
+    for (const [at, node] of expected.entries()) node.commit ??= entries[at]!.commit;
+    expect(entries.map(({ commit }) => commit)).toEqual(expected.map(({ commit }) => commit));
     // A turn that was undone while it ran was never the head when we looked.
     for (const entry of session.history.graph(session.tips())) {
       const unseen = [...now.nodes].find((node) => !node.commit && said(node) === said(entry.message));
