@@ -6,9 +6,10 @@ import type { FrontEnds } from "../commands/command.ts";
 import { runSlashLine, splitSlashLine } from "../commands/run.ts";
 import { describeError, hasCode } from "../core/errors.ts";
 import type { Composer } from "./composer.ts";
-import { type Block, noticeBlock, resultBlock } from "./transcript/block.ts";
+import { type Block, noticeBlock } from "./transcript/block.ts";
 import type { Conversation } from "./transcript/conversation.ts";
 import { promptBlock } from "./transcript/entries.ts";
+import { resultBlock } from "./transcript/result.ts";
 
 /** What is typed after a command waits this long for it, so that it goes to the session that the command opens. */
 const HEAD_START_MS = 500;
@@ -123,8 +124,7 @@ export class Driver {
     const run = async (): Promise<void> => {
       try {
         const result = await runSlashLine({ chat, frontEnds, surface: "chat", signal }, { name, rest });
-        const rendered = result.render();
-        if (rendered) print(resultBlock(rendered, chat.answering ? `/${name}` : undefined));
+        print(resultBlock(result, chat.answering ? `/${name}` : undefined));
       } catch (error) {
         if (!signal.aborted) throw error;
         print(noticeBlock(`Stopped /${name}.`));

@@ -58,7 +58,7 @@ test("Esc keeps what came and hands back what was queued", async () => {
 
 test("/btw answers while the main reply streams", async () => {
   const chat = await chatInTerminal(({ prompt }) =>
-    prompt.includes("aside") ? "Side answer." : { text: "Main", hang: true },
+    prompt.includes("aside") ? "Side **answer**." : { text: "Main", hang: true },
   );
   chat.submit("work");
   await chat.shows("Main");
@@ -174,4 +174,10 @@ test("a draft keeps its attachments through editing", async () => {
   await chat.shows("Read.");
   expect(chat.saved("user")).toMatchObject([{ text: "explain this", attachments: [{ name: "log.txt" }] }]);
   expect(chat.screen()).not.toContain("Attached:");
+});
+
+test("a table's last column wraps under itself", async () => {
+  const chat = await chatInTerminal([], { columns: 44 });
+  chat.submit("/help new");
+  await chat.shows(/\n( {2}--files \S+ +)Files to attach.*\n {12,}\S.*commas\n/);
 });

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
-import { hang, styled, wrap } from "../terminal/lines.ts";
-import { bold, cyan, dim, red, yellow } from "../terminal/theme.ts";
+import { hang, styled } from "../terminal/lines.ts";
+import { dim, red, yellow } from "../terminal/theme.ts";
 
 /** A finished part of the transcript. */
 export interface Block {
@@ -19,16 +19,11 @@ export function noticeBlock(text: string, level: Level = "info"): Block {
   return { render: (width) => hang(paint(level === "info" ? "· " : "! "), styled(text), width, paint) };
 }
 
-/** What a command rendered. A `title` sets it apart from a reply that it comes in the middle of. */
-export function resultBlock(rendered: string, title?: string): Block {
-  return {
-    render(width) {
-      if (!title) return wrap(styled(rendered), width);
-      return wrap(`${bold(title)}\n${styled(rendered)}`, width - 2).map((line) => `${cyan("│")} ${line}`);
-    },
-  };
-}
-
 export function leftOut(lines: number, kind = "more"): string {
   return dim(`… ${plural(lines, `${kind} line`)} (ctrl+o)`);
+}
+
+export function spaced(block: Block, width: number, expanded: boolean): string[] {
+  const lines = block.render(width, expanded);
+  return block.tight || lines.length === 0 ? lines : ["", ...lines];
 }

@@ -4,12 +4,12 @@ import { formatDuration } from "../../commands/quantities.ts";
 import { describeCall } from "../../core/headline.ts";
 import type { Entry, ToolCall } from "../../core/message.ts";
 import { dim } from "../terminal/theme.ts";
-import { type Block, noticeBlock } from "./block.ts";
+import { type Block, noticeBlock, spaced } from "./block.ts";
 import { callHeading, entryBlocks } from "./entries.ts";
 import { markdownBlocks, pieceBlock } from "./markdown.ts";
 import { outputLines } from "./output.ts";
 import { PieceCutter } from "./pieces.ts";
-import { spaced, type Transcript } from "./transcript.ts";
+import type { Transcript } from "./transcript.ts";
 
 const LIVE_OUTPUT_LINES = 6;
 const LIVE_OUTPUT_CHARS = 4000;

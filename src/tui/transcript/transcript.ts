@@ -1,5 +1,5 @@
 import type { Screen } from "../terminal/screen.ts";
-import type { Block } from "./block.ts";
+import { type Block, spaced } from "./block.ts";
 
 /** For laying the window out anew, and for the expanded view. */
 const REMEMBERED_BLOCKS = 2000;
@@ -74,9 +74,4 @@ export class Transcript {
         this.#print();
       });
   }
-}
-
-export function spaced(block: Block, width: number, expanded: boolean): string[] {
-  const lines = block.render(width, expanded);
-  return block.tight || lines.length === 0 ? lines : ["", ...lines];
 }
