@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../app/app.ts";
 import type { Dialogs } from "../app/interaction.ts";
 import { dialogsOn } from "./dialogs/index.ts";
@@ -5,6 +6,8 @@ import { DialogQueue } from "./dialogs/queue.ts";
 import { Screen } from "./terminal/screen.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Long enough to read, and drop, what was typed before there was a question. */
+const DRAIN_MS = 50;
 
 let lastDialog: Promise<unknown> = Promise.resolve();
 
@@ -37,6 +40,7 @@ async function onScreen<T>(env: Environment, question: (dialogs: Dialogs) => Pro
   for (const signal of SIGNALS) process.on(signal, onSignal);
   screen.open();
   try {
+    await sleep(DRAIN_MS);
     // In raw mode the terminal sends no signal, so the turn is stopped as Ctrl-C would have stopped it.
     return await question(dialogsOn(queue, () => signalled || process.emit("SIGINT")));
   } finally {

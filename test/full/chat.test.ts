@@ -88,3 +88,17 @@ test.each([
   expect(await terminal.waitFor(ending)).not.toContain("Allow this edit?");
   expect(existsSync(join(place.cwd, "a.txt"))).toBe(isWritten);
 });
+
+test("what was typed before a one-shot command asks does not answer it", async () => {
+  const typeAhead = async () => {
+    terminal.submit("y");
+    await terminal.waitFor(/^y$/m);
+    return write;
+  };
+  const place = installation({ env: (await mockModel([typeAhead])).env });
+  const terminal = inTerminal(place, ["write a file please now"]);
+  await terminal.waitFor("Allow this edit?");
+  terminal.press("Escape");
+  await terminal.waitFor("[exit 130]");
+  expect(existsSync(join(place.cwd, "a.txt"))).toBe(false);
+});
