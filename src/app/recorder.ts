@@ -1,8 +1,9 @@
-import { CoppiceError, describeError } from "../core/errors.ts";
+import { CoppiceError, describeError, hasCode } from "../core/errors.ts";
 import { type FileChange, sameContent } from "../core/files.ts";
 import type { Entry, Message } from "../core/message.ts";
 import type { Session } from "../store/session.ts";
 import type { Interaction } from "./interaction.ts";
+import { checkedContext, intactPosition } from "./recovery.ts";
 
 /** Writes a chat's messages to its session, and keeps the live context at hand. */
 export class Recorder {
@@ -19,9 +20,17 @@ export class Recorder {
     this.#onEntry = onEntry;
   }
 
+  /** If part of it is lost, the session goes back to its newest intact state. */
   context(): Entry[] {
-    const { head, history } = this.session;
-    if (this.#context.at(-1)?.commit !== head) this.#context = history.context(head);
+    const { session } = this;
+    if (this.#context.at(-1)?.commit === session.head) return this.#context;
+    try {
+      this.#context = checkedContext(session);
+    } catch (error) {
+      if (!hasCode(error, "damaged")) throw error;
+      session.retreat(intactPosition(session.id, session.repository, this.#ui, error as Error, session.head));
+      this.#context = session.history.context(session.head);
+    }
     return this.#context;
   }
 
@@ -78,10 +87,10 @@ export class Recorder {
   }
 
   #reportingBranch<T>(write: () => T): T {
-    const before = this.session.branch;
+    const { branch: before, retreating: wasRetreating } = this.session;
     const result = write();
     const { branch } = this.session;
-    if (branch !== before) {
+    if (branch !== before && !wasRetreating) {
       this.#ui.notice(`Another process is ahead on ${before}, so this goes on on the new branch ${branch}.`, "warning");
     }
     return result;

@@ -1,18 +1,35 @@
+import { describeError, hasCode } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import type { Session } from "../store/session.ts";
 import type { App } from "./app.ts";
 import type { Interaction } from "./interaction.ts";
+import { intactPosition } from "./recovery.ts";
 
-/** The session with this id, id prefix or name, from any workspace. */
-export async function openSession(app: App, _ui: Interaction, reference: string): Promise<Session> {
-  return app.store.open(app.store.find(reference));
+/** The session with this id, id prefix or name, from any workspace. If its head is lost, at its newest intact state. */
+export async function openSession(app: App, ui: Interaction, reference: string): Promise<Session> {
+  const { store } = app;
+  const id = store.find(reference);
+  try {
+    const session = store.open(id);
+    session.history.entry(session.head);
+    return session;
+  } catch (error) {
+    if (!hasCode(error, "damaged")) throw error;
+    return store.open(id, intactPosition(id, store.repository(id), ui, error as Error));
+  }
 }
 
-/** The session that this workspace continues by default, if it has one. */
+/** The session that this workspace continues by default, if it has one of which something is intact. */
 export async function latestSession(app: App, ui: Interaction): Promise<Session | undefined> {
   await adoptMovedSessions(app, ui);
   const latest = app.store.latest(app.workspace);
-  return latest && openSession(app, ui, latest.id);
+  try {
+    return latest && (await openSession(app, ui, latest.id));
+  } catch (error) {
+    if (!hasCode(error, "damaged")) throw error;
+    ui.notice(describeError(error), "warning");
+    return undefined;
+  }
 }
 
 /** Gives this workspace the sessions of its project whose folder is gone, and those that never had one here. */

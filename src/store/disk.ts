@@ -131,12 +131,16 @@ export class Disk {
     }
   }
 
-  /** Removes the temporary files of processes that died. Writes are synchronous, so this process's own are over. */
-  sweep(folder: string): void {
-    for (const name of this.list(folder)) {
+  /** The temporary files of processes that died. Writes are synchronous, so this process's own are over. */
+  abandoned(folder: string): string[] {
+    return this.list(folder).flatMap((name) => {
       const pid = Number(TEMPORARY.exec(name)?.[1]);
-      if (pid && (pid === process.pid || !isRunning(pid))) this.removeTree(`${folder}/${name}`);
-    }
+      return pid && (pid === process.pid || !isRunning(pid)) ? `${folder}/${name}` : [];
+    });
+  }
+
+  sweep(folder: string): void {
+    for (const path of this.abandoned(folder)) this.removeTree(path);
   }
 
   #using<T>(path: string, flags: string, action: (file: number) => T): T {

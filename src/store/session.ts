@@ -1,12 +1,12 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { FileState } from "../core/files.ts";
-import type { Entry, Message } from "../core/message.ts";
+import { type Entry, isKind, type Message } from "../core/message.ts";
 import { oneLine } from "../core/text.ts";
 import { Batch, type Clock } from "./batch.ts";
 import { bestEffort } from "./disk.ts";
 import { checkFormat } from "./format/version.ts";
 import { peel } from "./git/commit.ts";
-import { damaged, OID } from "./git/object.ts";
+import { damaged, OID, unlessDamaged } from "./git/object.ts";
 import { BRANCHES, TAGS } from "./git/refs.ts";
 import type { Repository } from "./git/repository.ts";
 import { History } from "./history.ts";
@@ -18,6 +18,15 @@ export const NAME_REF = "refs/coppice/name";
 export const LONGEST_NAME = 200;
 
 const APPENDS_BETWEEN_PACKS = 128;
+/** How far a writer reads back for a commit that states the format, where the config states it too. */
+const FORMAT_LOOK_BACK = 256;
+const RECOVERED = "recovered";
+
+/** An intact commit of a damaged session. Without a branch, the first write makes one. */
+export interface Position {
+  head: string;
+  branch?: string;
+}
 
 export function nameMessage(name: string, time?: number): Message {
   return { kind: "event", event: "name", text: oneLine(name, LONGEST_NAME), time };
@@ -37,15 +46,19 @@ export class Session {
   #head = "";
   #endTurn: (() => void) | undefined;
   #appends = 0;
+  #formatChecked = false;
+  /** Set while this writer stands where HEAD does not lead, because of damage. */
+  #retreat: Position | undefined;
 
-  constructor(id: string, repository: Repository, turns: Turns, now: Clock) {
+  constructor(id: string, repository: Repository, turns: Turns, now: Clock, position?: Position) {
     this.id = id;
     this.repository = repository;
     this.history = new History(repository.objects);
     this.#turns = turns;
     this.#now = now;
     checkFormat(repository.config.read()["coppice.format"]);
-    this.reload();
+    if (position) this.retreat(position);
+    else this.reload();
   }
 
   get path(): string {
@@ -60,6 +73,10 @@ export class Session {
     return this.#head;
   }
 
+  get retreating(): boolean {
+    return this.#retreat !== undefined;
+  }
+
   /** Empty for a repository that was copied in without its config. */
   get workspace(): string {
     return this.repository.config.read()["coppice.workspace"] ?? "";
@@ -67,11 +84,29 @@ export class Session {
 
   /** Goes to where HEAD is now. */
   reload(): void {
+    if (this.#retreat) return;
     const target = this.repository.refs.head();
     const head = OID.test(target) ? target : this.repository.refs.read(target);
     if (!head) throw damaged(`The active branch ${target} is missing from ${this.path}`);
     this.#branch = OID.test(target) ? "detached" : target.slice(BRANCHES.length);
     this.#head = head;
+  }
+
+  /** Leaves a damaged head for an intact commit. Nothing changes on disk until the next message. */
+  retreat(position: Position): void {
+    this.#retreat = position;
+    this.#head = position.head;
+    this.#branch = position.branch ?? RECOVERED;
+  }
+
+  /** Throws `upgrade` if the history is in a newer format than the config admits. Every write starts with it. */
+  checkWritable(): void {
+    if (this.#formatChecked) return;
+    let left = this.repository.config.read()["coppice.format"] ? FORMAT_LOOK_BACK : Infinity;
+    unlessDamaged(() => {
+      for (const { message } of this.history.walk(this.#head)) if (message.kind === "checkpoint" || --left === 0) break;
+    });
+    this.#formatChecked = true;
   }
 
   /** Goes to the end of the last whole turn at HEAD, leaving out one that another writer has under way. */
@@ -88,6 +123,7 @@ export class Session {
   /** Until `endTurn`, no other turn is written between this one's messages. */
   beginTurn(): void {
     this.endTurn();
+    this.#prepareToWrite();
     this.#endTurn = this.#turns.claim(this.id, this.#branch, this.#head);
     const { refs } = this.repository;
     const ref = BRANCHES + this.#branch;
@@ -116,11 +152,13 @@ export class Session {
   }
 
   save(batch: Batch): void {
+    this.checkWritable();
     batch.objects.write(this.repository.objects);
   }
 
   /** Moves this writer on to a saved descendant of its head. */
   advance(commit: string): void {
+    this.#prepareToWrite();
     // Outside a turn of its own, a writer must not land in the middle of someone else's.
     const intruding = !this.#endTurn && this.#turns.base(this.id, this.#branch) !== undefined;
     if (intruding || !this.moveBranch(this.#branch, this.#head, commit)) this.#diverge(commit, !!this.#endTurn);
@@ -130,7 +168,10 @@ export class Session {
 
   /** Packs and clears leftovers. Call it when nobody is waiting; a failure is left for the next call. */
   tidy(): void {
-    bestEffort(() => this.repository.tidy());
+    bestEffort(() => {
+      this.checkWritable();
+      this.repository.tidy();
+    });
   }
 
   resolve(revision: string): string {
@@ -153,6 +194,7 @@ export class Session {
 
   /** Creates (`from` undefined), moves or deletes (`to` undefined) a branch, unless it is no longer at `from`. */
   moveBranch(name: string, from: string | undefined, to: string | undefined): boolean {
+    this.checkWritable();
     return this.repository.refs.update(BRANCHES + name, from, to);
   }
 
@@ -170,15 +212,20 @@ export class Session {
   switchTo(branch: string): void {
     const head = this.repository.refs.read(BRANCHES + branch);
     if (!head) throw new CoppiceError("not-found", `There is no branch ${JSON.stringify(branch)} in this session`);
+    this.checkWritable();
     this.repository.refs.setHead(BRANCHES + branch);
+    this.#retreat = undefined;
     this.#branch = branch;
     this.#head = head;
   }
 
   name(): string {
-    const named = this.repository.refs.read(NAME_REF);
-    if (named) return oneLine(this.history.entry(named).message.text, LONGEST_NAME);
-    const prompt = this.history.conversation(this.#head).find((entry) => entry.message.kind === "user");
+    const given = unlessDamaged(() => {
+      const named = this.repository.refs.read(NAME_REF);
+      return named && oneLine(this.history.entry(named).message.text, LONGEST_NAME);
+    });
+    if (given !== undefined) return given;
+    const prompt = unlessDamaged(() => this.history.conversation(this.#head).find((entry) => isKind(entry, "user")));
     return oneLine(prompt?.message.text ?? "", 60);
   }
 
@@ -196,7 +243,17 @@ export class Session {
 
   /** Makes this the session that its workspace continues by default. */
   markUsed(): void {
+    this.checkWritable();
     this.repository.config.update({ "coppice.used": String(this.#now()), "coppice.background": undefined });
+  }
+
+  #prepareToWrite(): void {
+    this.checkWritable();
+    if (!this.#retreat) return;
+    const { head } = this.#retreat;
+    this.#branch = this.#retreat.branch ??= this.createBranch(RECOVERED, head);
+    this.switchTo(this.#branch);
+    this.#head = head;
   }
 
   #diverge(commit: string, inTurn: boolean): void {

@@ -10,7 +10,8 @@ import type { ConfigValues } from "./git/config.ts";
 import { BRANCHES } from "./git/refs.ts";
 import { Repository } from "./git/repository.ts";
 import { randomHex } from "./processes.ts";
-import { NAME_REF, nameMessage, Session } from "./session.ts";
+import { withRemains } from "./recovery/listing.ts";
+import { NAME_REF, nameMessage, type Position, Session } from "./session.ts";
 import { Turns } from "./turns.ts";
 
 const MAIN = "main";
@@ -104,18 +105,23 @@ export class Store {
     return SESSION_ID.test(id) && this.disk.stat(this.pathOf(id)) !== undefined;
   }
 
-  /** By its whole id. */
-  open(id: string): Session {
+  /** By its whole id; at HEAD, unless damage calls for another position. */
+  open(id: string, position?: Position): Session {
+    return this.#session(id, this.repository(id), position);
+  }
+
+  /** Also of a session that cannot be opened. */
+  repository(id: string): Repository {
     const path = this.pathOf(id);
     if (!this.disk.stat(path)) throw noSuchSession(id);
-    return this.#session(id, new Repository(this.disk, path));
+    return new Repository(this.disk, path);
   }
 
   /** The id of the session with this id, name or id prefix, in any workspace. */
   find(reference: string): string {
     if (this.has(reference)) return reference;
     const wanted = reference.trim().toLowerCase();
-    const entries = this.catalogue.entries();
+    const entries = this.#entries();
     const exact = entries.filter((entry) => entry.name === reference);
     const matches =
       exact.length > 0
@@ -132,12 +138,12 @@ export class Store {
   /** Newest first. A session that cannot be read is listed with its problem. */
   list(workspace?: string): SessionSummary[] {
     const busy = this.turns.busySessions();
-    return this.catalogue.entries({ workspace, totals: true }).map((entry) => summarise(entry, busy.has(entry.id)));
+    return this.#entries(workspace, true).map((entry) => summarise(entry, busy.has(entry.id)));
   }
 
   /** The session that a workspace continues by default. */
   latest(workspace: string): CatalogueEntry | undefined {
-    return this.catalogue.entries({ workspace }).find((entry) => !entry.background);
+    return this.#entries(workspace).find((entry) => !entry.background);
   }
 
   create(options: NewSession, build: Build = (_, root) => new Map([[MAIN, root]])): Session {
@@ -202,6 +208,7 @@ export class Store {
     active: string,
     options: { name?: string; background?: boolean },
   ): Session {
+    parent.checkWritable();
     const id = newSessionId();
     const from = lineage.commit ?? parent.head;
     const batch = parent.batch();
@@ -216,8 +223,15 @@ export class Store {
     return this.install(id, placement, { batch, refs, active, sharing: parent.repository });
   }
 
-  #session(id: string, repository: Repository): Session {
-    return new Session(id, repository, this.turns, this.now);
+  #session(id: string, repository: Repository, position?: Position): Session {
+    return new Session(id, repository, this.turns, this.now, position);
+  }
+
+  #entries(workspace?: string, totals = false): CatalogueEntry[] {
+    return this.catalogue
+      .entries({ workspace, totals })
+      .map((entry) => (entry.problem ? withRemains(this.disk, entry, totals) : entry))
+      .sort((a, b) => b.updatedAt - a.updatedAt);
   }
 }
 

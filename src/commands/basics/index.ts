@@ -9,6 +9,7 @@ export const basics: CommandTable = {
   model: () => import("./model.ts"),
   config: () => import("./config.ts"),
   trust: () => import("./trust.ts"),
+  doctor: () => import("./doctor.ts"),
   version: () => import("./version.ts"),
   help: () => import("./help.ts"),
   exit: () => import("./exit.ts"),

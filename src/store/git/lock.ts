@@ -71,6 +71,6 @@ export function breakIfStale(disk: Disk, lock: string): void {
   disk.remove(guard);
 }
 
-function isStale(stats: FileStats | undefined): boolean {
+export function isStale(stats: FileStats | undefined): boolean {
   return stats !== undefined && Math.abs(Date.now() - stats.mtimeMs) > STALE_MS;
 }

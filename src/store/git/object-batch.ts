@@ -16,6 +16,10 @@ export class ObjectBatch implements ObjectWriter {
     this.#stored = stored;
   }
 
+  get size(): number {
+    return this.#pending.size;
+  }
+
   add(type: ObjectType, body: Buffer): string {
     const object = { type, body };
     const oid = objectId(object);
@@ -37,11 +41,12 @@ export class ObjectBatch implements ObjectWriter {
     this.#pending.clear();
   }
 
-  writePacked(objects: Objects): void {
+  /** Returns the stems of the packs. */
+  writePacked(objects: Objects): string[] {
     const entries = [...this.#pending].map(([oid, pending]): [string, Buffer] => [
       oid,
       Buffer.isBuffer(pending) ? pending : encodeEntry(pending),
     ]);
-    writePacks(objects.disk, objects.packFolder, entries);
+    return writePacks(objects.disk, objects.packFolder, entries);
   }
 }

@@ -1,4 +1,4 @@
-import { CoppiceError } from "../../core/errors.ts";
+import { CoppiceError, hasCode } from "../../core/errors.ts";
 
 export type ObjectType = "commit" | "tree" | "blob" | "tag";
 
@@ -43,4 +43,14 @@ export function readBody(objects: ObjectReader, oid: string, type: ObjectType): 
 
 export function damaged(message: string, cause?: unknown): CoppiceError {
   return new CoppiceError("damaged", message, { hint: "Run `coppice doctor`.", cause });
+}
+
+/** Any other failure, such as an I/O error, is not taken for damage. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, "damaged")) return undefined;
+    throw error;
+  }
 }

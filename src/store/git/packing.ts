@@ -5,7 +5,7 @@ import { encodeEntry } from "./pack-entry.ts";
 import { FULL_PACK, writePacks } from "./pack-writer.ts";
 
 /** Files that describe a pack, index first so that readers stop seeing it before it goes. */
-const PACK_FILES = ["idx", "pack", "rev", "bitmap", "mtimes"];
+export const PACK_FILES: readonly string[] = ["idx", "pack", "rev", "bitmap", "mtimes"];
 
 /**
  * Moves loose objects into a pack, together with the small packs of about their size.

@@ -1,6 +1,6 @@
 import { CoppiceError } from "../../core/errors.ts";
 import type { Disk } from "../disk.ts";
-import { reviseLocked } from "./lock.ts";
+import { type Revision, reviseLocked } from "./lock.ts";
 import { damaged, OID } from "./object.ts";
 
 export const BRANCHES = "refs/heads/";
@@ -72,12 +72,25 @@ export class Refs {
   update(name: string, expected: string | undefined, next: string | undefined): boolean {
     if (!isValidRef(name)) throw new CoppiceError("usage", `${JSON.stringify(name)} is not a valid ref name`);
     if (expected === undefined) this.#makeRoom(name);
-    return reviseLocked(this.#disk, `${this.#root}/${name}`, () => {
-      if (this.read(name) !== expected) return undefined;
-      if (next !== undefined) return `${next}\n`;
-      this.#unpack(name);
-      return null;
-    });
+    return reviseLocked(this.#disk, `${this.#root}/${name}`, () =>
+      this.read(name) === expected ? this.#revision(name, next) : undefined,
+    );
+  }
+
+  /** For repair: sets or deletes a ref whatever it holds, also if that is unreadable. */
+  overwrite(name: string, next: string | undefined): void {
+    reviseLocked(this.#disk, `${this.#root}/${name}`, () => this.#revision(name, next));
+  }
+
+  /** For repair: keeps only the lines that can be read. */
+  rewritePacked(): void {
+    reviseLocked(this.#disk, `${this.#root}/packed-refs`, () => encodePackedRefs(this.#packed()));
+  }
+
+  #revision(name: string, next: string | undefined): Revision {
+    if (next !== undefined) return `${next}\n`;
+    this.#unpack(name);
+    return null;
   }
 
   /** A ref is a file, so `a` and `a/b` cannot both exist; nor can `a` and `A` on every machine that syncs them. */
@@ -113,7 +126,10 @@ export class Refs {
   }
 
   #packed(): Map<string, string> {
-    const lines = (this.#text("packed-refs") ?? "").matchAll(/^([0-9a-f]{40}) (\S+)/gm);
+    // A line without its end was cut, and may name another ref than it did.
+    const lines = (this.#disk.read(`${this.#root}/packed-refs`)?.toString() ?? "").matchAll(
+      /^([0-9a-f]{40}) (refs\/[^\0-\x20]+)\r?\n/gm,
+    );
     return new Map(Array.from(lines, ([, oid = "", name = ""]) => [name, oid]));
   }
 

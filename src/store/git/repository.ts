@@ -1,7 +1,7 @@
 import { CoppiceError, hasCode } from "../../core/errors.ts";
 import type { Disk } from "../disk.ts";
 import { type ConfigValues, editConfig, RepositoryConfig } from "./config.ts";
-import { breakIfStale } from "./lock.ts";
+import { breakIfStale, isStale } from "./lock.ts";
 import type { ObjectBatch } from "./object-batch.ts";
 import { Objects } from "./objects.ts";
 import { packLoose, sharePacks } from "./packing.ts";
@@ -9,6 +9,8 @@ import { encodePackedRefs, Refs } from "./refs.ts";
 
 /** Fewer are not worth the syncs of a pack. */
 const PACK_FROM = 16;
+
+export const BARE: ConfigValues = { "core.repositoryformatversion": "0", "core.bare": "true" };
 
 export interface RepositoryPlan {
   /** A repository whose objects the new one starts with. */
@@ -43,7 +45,7 @@ export class Repository {
       const objects = new Objects(disk, `${draft}/objects`);
       if (plan.sharing) sharePacks(plan.sharing.objects, objects);
       plan.objects.writePacked(objects);
-      const config = { "core.repositoryformatversion": "0", "core.bare": "true", ...plan.config };
+      const config = { ...BARE, ...plan.config };
       disk.create(`${draft}/config`, editConfig("", config));
       disk.create(`${draft}/packed-refs`, encodePackedRefs(plan.refs));
       disk.create(`${draft}/HEAD`, `ref: ${plan.head}\n`);
@@ -60,11 +62,24 @@ export class Repository {
 
   /** Packs if that is due, and clears what dead processes left. Safe beside any other process. */
   tidy(): void {
-    const { disk, objects, path } = this;
+    this.clearLeftovers();
+    if (this.objects.loose.estimateCount() >= PACK_FROM) packLoose(this.objects);
+  }
+
+  clearLeftovers(): void {
+    const { disk, objects } = this;
     for (const folder of [objects.folder, objects.packFolder]) disk.sweep(folder);
-    for (const name of [...disk.list(path), ...this.refs.layout().files]) {
-      if (name.endsWith(".lock")) breakIfStale(disk, `${path}/${name}`);
-    }
-    if (objects.loose.estimateCount() >= PACK_FROM) packLoose(objects);
+    for (const lock of this.#locks()) breakIfStale(disk, lock);
+  }
+
+  leftovers(): string[] {
+    const { disk, objects } = this;
+    const temporaries = [objects.folder, objects.packFolder].flatMap((folder) => disk.abandoned(folder));
+    return [...temporaries, ...this.#locks().filter((lock) => isStale(disk.stat(lock)))];
+  }
+
+  #locks(): string[] {
+    const names = [...this.disk.list(this.path), ...this.refs.layout().files];
+    return names.filter((name) => name.endsWith(".lock")).map((name) => `${this.path}/${name}`);
   }
 }
