@@ -19,6 +19,7 @@ export class App {
   readonly disk: Disk = new Disk(fs);
   #config: Promise<Config> | undefined;
   #project: ProjectSettings | undefined;
+  readonly #closers: (() => Promise<void>)[] = [];
 
   constructor(env: Environment, folder: string, store?: Store) {
     this.env = env;
@@ -56,6 +57,15 @@ export class App {
   trustProject(trusted: boolean): void {
     this.project.setTrusted(trusted);
     this.#config = undefined;
+  }
+
+  /** For what would keep the process alive, such as a server that was started. */
+  onClose(close: () => Promise<void>): void {
+    this.#closers.push(close);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#closers.splice(0).map((close) => close()));
   }
 
   async #loadConfig(): Promise<Config> {

@@ -9,6 +9,7 @@ import type { Session } from "../store/session.ts";
 import type { NewSession } from "../store/store.ts";
 import type { WorkspaceOptions } from "../workspace/index.ts";
 import type { App } from "./app.ts";
+import type { Config } from "./config-schema.ts";
 import type { Interaction } from "./interaction.ts";
 import { type PermissionOptions, Permissions } from "./permissions.ts";
 import { Recorder } from "./recorder.ts";
@@ -39,6 +40,8 @@ export interface ChatOptions extends PermissionOptions, Settings {
   newSession?: Partial<NewSession>;
   /** The model is offered its usual tools, which keeps its cached prefix, but only those that read will run. */
   readOnly?: boolean;
+  /** Besides those of the config. */
+  mcpServers?: Config["mcpServers"];
   /** How many subagents deep this chat is. */
   depth?: number;
   /** An orchestrator's, to share. */

@@ -36,6 +36,7 @@ const mcpServer = z.strictObject({
   env: textsByName,
   url: z.optional(url),
   headers: textsByName,
+  waitSeconds: positive,
   timeoutSeconds: positive,
 });
 

@@ -9,7 +9,14 @@ import { taskTool } from "./task-tool.ts";
 
 /** The tools of one turn, in a fixed order. */
 export async function toolsFor(chat: Chat, agent: Agent): Promise<Tool[]> {
-  const all = [...workspaceTools(await workspaceOptions(chat)), recallTool(chat), ...(await taskTool(chat, agent))];
+  const options = await workspaceOptions(chat);
+  const all = [...workspaceTools(options), recallTool(chat), ...(await taskTool(chat, agent))];
+  const servers = { ...chat.options.mcpServers, ...(await chat.app.config()).mcpServers };
+  // A replay must have no side effects, and no sandbox holds a server.
+  const wantsServers = !chat.options.root && (agent.tools?.some((pattern) => /^mcp|^\*/.test(pattern)) ?? true);
+  if (wantsServers && Object.keys(servers).length > 0) {
+    all.push(...(await (await import("./mcp-servers.ts")).mcpTools(chat, servers, options)));
+  }
   const offered = all.filter(({ name }) => agent.tools?.some((pattern) => isNamedBy(pattern, name)) ?? true);
   return chat.options.readOnly ? offered.map((tool) => (tool.readOnly ? tool : refusing(tool))) : offered;
 }

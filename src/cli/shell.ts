@@ -35,7 +35,7 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
     stopOnSignals(stopping, chat);
 
     const caller = { chat, surface: "shell" as const, frontEnds, signal: stopping.signal };
-    const result = await runCommand(caller, name, command, input);
+    const result = await runCommand(caller, name, command, input).finally(() => app.close());
     if (result.data !== undefined) input.json ? output.data(result.data) : output.result(result.render());
     return result.failed ? 1 : 0;
   } catch (error) {

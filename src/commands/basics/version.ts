@@ -1,8 +1,8 @@
-import manifest from "../../../package.json" with { type: "json" };
+import { VERSION } from "../../app/version.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({
   summary: "Print the version",
-  run: async () => ({ version: manifest.version }),
+  run: async () => ({ version: VERSION }),
   render: ({ version }) => version,
 });
