@@ -16,7 +16,11 @@ export function editorDialogs(
   updates: Updates,
   stopping: () => AbortSignal,
 ): Pick<Dialogs, "permit" | "confirm"> {
-  async function ask(toolCall: acp.ToolCallUpdate, options: acp.PermissionOption[], signal: AbortSignal): Promise<string | undefined> {
+  async function ask(
+    toolCall: acp.ToolCallUpdate,
+    options: acp.PermissionOption[],
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
     const answer = client.request("session/request_permission", { sessionId, toolCall, options }).then(
       ({ outcome }) => (outcome.outcome === "selected" ? outcome.optionId : undefined),
       () => undefined,
@@ -27,7 +31,9 @@ export function editorDialogs(
   return {
     async permit(request, signal) {
       const { action, target, diff, detail } = request;
-      const content = [diff ? fenced(diff, "diff") : fenced(target), ...(detail ? [fenced(detail)] : [])].map(textContent);
+      const content = [diff ? fenced(diff, "diff") : fenced(target), ...(detail ? [fenced(detail)] : [])].map(
+        textContent,
+      );
       const always: acp.PermissionOption = {
         optionId: "always",
         name: `Allow ${oneLine(scopeOfAlways(request), 60)} in this session`,
@@ -40,7 +46,11 @@ export function editorDialogs(
 
     async confirm(question, detail) {
       const toolCallId = crypto.randomUUID();
-      const toolCall = { toolCallId, title: oneLine(question, 300), content: detail ? [textContent(fenced(detail))] : [] };
+      const toolCall = {
+        toolCallId,
+        title: oneLine(question, 300),
+        content: detail ? [textContent(fenced(detail))] : [],
+      };
       updates.send({ sessionUpdate: "tool_call", ...toolCall, status: "pending" });
       const agreed = (await ask(toolCall, [YES, NO], stopping())) === YES.optionId;
       updates.send({ sessionUpdate: "tool_call_update", toolCallId, status: agreed ? "completed" : "failed" });

@@ -87,7 +87,9 @@ export const serveAcp: FrontEnds["acp"] = async (context) => {
       }),
     )
     .onNotification("session/cancel", ({ params }) => threads.get(params.sessionId)?.cancel())
-    .connect(acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>));
+    .connect(
+      acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>),
+    );
 
   context.signal.addEventListener("abort", () => connection.close());
   await connection.closed;
@@ -101,6 +103,9 @@ async function explained<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw new acp.RequestError(hasCode(error, "usage", "not-found") ? INVALID_PARAMS : INTERNAL_ERROR, describeError(error));
+    throw new acp.RequestError(
+      hasCode(error, "usage", "not-found") ? INVALID_PARAMS : INTERNAL_ERROR,
+      describeError(error),
+    );
   }
 }

@@ -61,7 +61,10 @@ export class Thread {
   async modes(): Promise<acp.SessionModeState> {
     const agents = [...(await loadAgents(this.#chat.app)).values()];
     this.#agent = (await chatStatus(this.#chat)).agent;
-    return { currentModeId: this.#agent, availableModes: agents.map(({ name, description }) => ({ id: name, name, description })) };
+    return {
+      currentModeId: this.#agent,
+      availableModes: agents.map(({ name, description }) => ({ id: name, name, description })),
+    };
   }
 
   async setAgent(name: string): Promise<void> {
@@ -114,8 +117,10 @@ export class Thread {
     const { session, options } = this.#chat;
     // The thread's id is for its first session only.
     if (session) options.newSession = undefined;
-    if (event.type === "turn-start") this.#updates.send({ sessionUpdate: "session_info_update", title: session?.name() });
-    if (event.type === "moved" && event.draft) this.#updates.say(`The prompt to edit and send again:\n\n${fenced(event.draft.text)}`);
+    if (event.type === "turn-start")
+      this.#updates.send({ sessionUpdate: "session_info_update", title: session?.name() });
+    if (event.type === "moved" && event.draft)
+      this.#updates.say(`The prompt to edit and send again:\n\n${fenced(event.draft.text)}`);
     this.#updates.show(session, event);
   }
 }

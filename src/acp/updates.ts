@@ -22,7 +22,10 @@ const LARGEST_DIFF_BYTES = 1024 * 1024;
 const MOST_DIFFS = 50;
 const LIVE_OUTPUT_CHARS = 4000;
 
-export const textContent = (text: string): acp.ToolCallContent => ({ type: "content", content: { type: "text", text } });
+export const textContent = (text: string): acp.ToolCallContent => ({
+  type: "content",
+  content: { type: "text", text },
+});
 
 /** Tells the editor what a chat does, as the protocol's session updates. */
 export class Updates {
@@ -103,7 +106,8 @@ export class Updates {
       .slice(0, MOST_DIFFS)
       .map(({ path, before, after }) => {
         const sides = [bytesOf(before), bytesOf(after)];
-        if (sides.some((data) => data.length > LARGEST_DIFF_BYTES || data.includes(0))) return textContent(fenced(`Changed ${path}`));
+        if (sides.some((data) => data.length > LARGEST_DIFF_BYTES || data.includes(0)))
+          return textContent(fenced(`Changed ${path}`));
         const [oldText, newText = ""] = sides.map((data) => new TextDecoder().decode(data));
         return { type: "diff", path: join(this.#workspace, path), oldText: before ? oldText : null, newText };
       });

@@ -26,7 +26,9 @@ export function readForAgent(
     .filter(({ id, name }) => id.startsWith(page.session) || name === page.session);
   if (!match || others.length > 0) {
     const hint = "Give a whole id from list_sessions or search.";
-    throw new CoppiceError("not-found", `No single session of this workspace is ${JSON.stringify(page.session)}`, { hint });
+    throw new CoppiceError("not-found", `No single session of this workspace is ${JSON.stringify(page.session)}`, {
+      hint,
+    });
   }
   const session = store.open(match.id);
   const messages: MessageJson[] = [];

@@ -37,7 +37,8 @@ export class McpConnection {
     for (let page = 0; page === 0 || cursor; page++) {
       const listed = await client.listTools({ cursor });
       tools.push(...listed.tools);
-      if (Math.max(tools.length, page) > MOST_TOOLS) throw new CoppiceError("limit", `It offers over ${MOST_TOOLS} tools`);
+      if (Math.max(tools.length, page) > MOST_TOOLS)
+        throw new CoppiceError("limit", `It offers over ${MOST_TOOLS} tools`);
       cursor = listed.nextCursor;
     }
     return tools.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -12,7 +12,7 @@ const WAIT_SECONDS = 3;
 interface Server {
   connection: McpConnection;
   /** Settles when the tools are known, the server has failed, or it has had its time. Only the first turn waits. */
-  waited: Promise<unknown>;
+  waited?: Promise<unknown>;
   tools?: ListedTool[];
   problem?: string;
   reported?: string;
@@ -32,7 +32,8 @@ export async function mcpTools(
     await server.waited;
     const { tools, problem = "is still starting" } = server;
     if (tools) return tools.map((tool) => mcpTool(name, tool, server.connection, options));
-    if (server.reported !== problem) chat.ui.notice(`Going on without the MCP server ${name}, which ${problem}`, "warning");
+    if (server.reported !== problem)
+      chat.ui.notice(`Going on without the MCP server ${name}, which ${problem}`, "warning");
     server.reported = problem;
     return [];
   });
@@ -46,6 +47,7 @@ function started(app: App, name: string, settings: McpServerSettings): Server {
   if (known) return known;
 
   const connection = new McpConnection(settings, app.workspace, () => void list());
+  const server: Server = { connection };
   const list = async (): Promise<void> => {
     try {
       server.tools = await connection.listTools();
@@ -54,7 +56,7 @@ function started(app: App, name: string, settings: McpServerSettings): Server {
     }
   };
   const patience = new Promise((resolve) => setTimeout(resolve, (settings.waitSeconds ?? WAIT_SECONDS) * 1000).unref());
-  const server: Server = { connection, waited: Promise.race([list(), patience]) };
+  server.waited = Promise.race([list(), patience]);
   running.set(app, servers.set(key, server));
   app.onClose(() => connection.close());
   return server;

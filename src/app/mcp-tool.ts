@@ -8,7 +8,12 @@ import { Output } from "../workspace/shell/output.ts";
 import type { McpConnection } from "./mcp-connection.ts";
 
 /** A server's tool as one of ours. It always asks: a server's own word that it only reads is not taken. */
-export function mcpTool(server: string, listed: ListedTool, connection: McpConnection, options: WorkspaceOptions): Tool {
+export function mcpTool(
+  server: string,
+  listed: ListedTool,
+  connection: McpConnection,
+  options: WorkspaceOptions,
+): Tool {
   const name = validName(`mcp__${server}__${listed.name}`);
   return {
     name,
@@ -33,7 +38,8 @@ function outcomeOf({ content, structuredContent, isError }: CallToolResult, opti
     if (part.type === "text") return part.text;
     if (part.type === "resource" && "text" in part.resource) return part.resource.text;
     if (part.type === "resource_link") return `${part.name}: ${part.uri}`;
-    if (part.type !== "image" || Buffer.byteLength(part.data, "base64") > MAX_STORED_BYTES) return `[${part.type} left out]`;
+    if (part.type !== "image" || Buffer.byteLength(part.data, "base64") > MAX_STORED_BYTES)
+      return `[${part.type} left out]`;
     images.push({ name: "image", mime: part.mimeType, data: Buffer.from(part.data, "base64") });
     return "[image]";
   });

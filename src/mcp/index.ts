@@ -34,7 +34,12 @@ export const serveMcp: FrontEnds["mcp"] = async ({ app, signal }) => {
       description:
         "Read the messages of a session up to a commit, by default the last. Pass `earlier` of the result as " +
         "`commit` to read further back, and `offset` to read on in a message that was cut.",
-      inputSchema: { session: z.string(), commit: z.string().optional(), offset: z.number().int().min(0).default(0), limit },
+      inputSchema: {
+        session: z.string(),
+        commit: z.string().optional(),
+        offset: z.number().int().min(0).default(0),
+        limit,
+      },
       annotations,
     },
     (input) => asResult(readForAgent(app, input)),

@@ -10,6 +10,7 @@ export const basics: CommandTable = {
   config: () => import("./config.ts"),
   trust: () => import("./trust.ts"),
   doctor: () => import("./doctor.ts"),
+  completions: () => import("./completions.ts"),
   version: () => import("./version.ts"),
   help: () => import("./help.ts"),
   exit: () => import("./exit.ts"),
