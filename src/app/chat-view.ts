@@ -1,6 +1,6 @@
 // What a front end shows of a chat, besides its events.
-import { tokensIn } from "../agent/context.ts";
-import type { Entry } from "../core/message.ts";
+import { settingsIn, tokensIn } from "../agent/context.ts";
+import { type Entry, isKind, type Settings } from "../core/message.ts";
 import type { Session } from "../store/session.ts";
 import { unifiedDiff } from "../workspace/diff.ts";
 import { DEFAULT_AGENT, loadAgents } from "./agents.ts";
@@ -51,23 +51,47 @@ export function diffsOf({ history }: Session, { commit, parents }: Entry): FileD
   }));
 }
 
-/** What the next turn would use. Unlike starting one, this changes nothing and needs no key. */
-export async function chatStatus(chat: Chat): Promise<ChatStatus> {
+/**
+ * What the next turn would use. Unlike starting one, this changes nothing and needs no key.
+ * With `quick`, a long live context is not read: `tokens` is then 0 unless a recent reply has the server's count.
+ */
+export async function chatStatus(chat: Chat, quick = false): Promise<ChatStatus> {
   const { app } = chat;
   const [config, agents, { defaultModelName }] = await Promise.all([
     app.config(),
     loadAgents(app),
     import("./models.ts"),
   ]);
-  const { session, settings } = chat;
-  const agent = settings.agent ?? config.agent ?? DEFAULT_AGENT;
+  const fallback = await defaultModelName(app);
+  const { session, chosen } = chat;
+  const glimpsed = quick && session ? glimpse(session) : undefined;
+  const known =
+    glimpsed && (glimpsed.model ?? fallback) ? glimpsed : { ...chat.settings, tokens: tokensIn(chat.context()) };
+  const agent = chosen.agent ?? known.agent ?? config.agent ?? DEFAULT_AGENT;
   return {
     name: session?.name(),
     branch: session?.branch,
     agent,
-    tokens: tokensIn(chat.context()),
-    model: chat.chosen.model ?? agents.get(agent)?.model ?? settings.model ?? (await defaultModelName(app)),
+    tokens: known.tokens,
+    model: chosen.model ?? agents.get(agent)?.model ?? known.model ?? fallback,
   };
+}
+
+/** What the recent entries tell. Undefined where the live context is short, and as quickly read. */
+function glimpse(session: Session): (Settings & { tokens: number }) | undefined {
+  const { entries, isAll } = recentEntries(session);
+  if (isAll || entries.some((entry) => isKind(entry, "checkpoint"))) return undefined;
+  let settings: Settings = {};
+  let isRouted = false;
+  let isCounted = false;
+  for (const { message } of entries) {
+    if (message.kind === "user") isRouted = message.agent !== undefined;
+    if (message.kind !== "assistant" || message.source) continue;
+    if (!isRouted) settings = message;
+    isCounted ||= Boolean(message.usage?.input);
+  }
+  const { model = settings.model, agent = settings.agent } = settingsIn(entries);
+  return { model, agent, tokens: isCounted ? tokensIn(entries) : 0 };
 }
 
 export async function mentionableFiles(app: App): Promise<string[]> {

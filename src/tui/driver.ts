@@ -98,10 +98,10 @@ export class Driver {
   }
 
   async #ensureModel(): Promise<boolean> {
-    if ((await chatStatus(this.#chat)).model) return true;
+    if ((await chatStatus(this.#chat, true)).model) return true;
     this.#parts.print(noticeBlock("No model is set up yet. Choose one now, or later with /model."));
     await this.#command("model");
-    return (await chatStatus(this.#chat)).model !== undefined;
+    return (await chatStatus(this.#chat, true)).model !== undefined;
   }
 
   /** Starts things in the order they were typed, however fast that was. */

@@ -65,7 +65,8 @@ export class Footer {
   }
 
   async #read(): Promise<void> {
-    this.#status = await chatStatus(this.#chat);
+    // Until a turn has loaded the context, reading it could keep the first keys waiting.
+    this.#status = await chatStatus(this.#chat, this.#turn === undefined);
     this.#update();
     const { model, tokens } = this.#status;
     if (!model || tokens === 0 || this.#windows.has(model)) return;

@@ -131,5 +131,30 @@ test("resuming reads only the end of a long session, and marks what happened the
   await chat.shows("long · main");
   vi.restoreAllMocks();
   expect(chat.all()).toContain("Earlier messages are not shown");
-  expect(walked).toBeLessThan(200);
+  expect(walked).toBeLessThan(400);
+});
+
+test("the footer of a long session comes from its recent replies", async () => {
+  const reply = {
+    kind: "assistant",
+    text: "ok",
+    model: "openai/other",
+    agent: "plan",
+    usage: { input: 7000, output: 0 },
+  };
+  const turns = Array.from({ length: 100 }, () => [{ kind: "user", text: "go" }, reply]).flat();
+  const routed = [
+    { kind: "user", text: "look", agent: "explore" },
+    { ...reply, agent: "explore" },
+  ];
+  const context = vi.spyOn(History.prototype, "context");
+  const chat = await chatInTerminal([], {
+    async before({ chat: shell }) {
+      await shell.ensureSession("long", [...turns, ...routed] as any);
+      context.mockClear();
+    },
+  });
+  await chat.shows("long · main · openai/other · plan · 7.0k tokens");
+  expect(context).not.toHaveBeenCalled();
+  context.mockRestore();
 });
