@@ -59,7 +59,8 @@ export function apiRoutes(chats: Chats, frontEnds: FrontEnds): Hono<{ Bindings: 
       if (isCommand(name) || !(error instanceof CoppiceError)) throw error;
       throw new CoppiceError("not-found", error.message, { hint: error.hint });
     });
-    return run(c, name, command, await readBody(c, commandRequest(command)));
+    const input = await readBody(c, commandRequest(command));
+    return run(c, name, command, input, { new: Boolean(input.new) });
   });
 
   api.post("/slash", async (c) => {

@@ -5,6 +5,7 @@ import type { Argument, Command, Option } from "../commands/command.ts";
 import { CoppiceError } from "../core/errors.ts";
 
 const session = z.string().optional().describe("An id, id prefix or name; by default the server's current session");
+const sessionless = z.boolean().optional().describe("Run it as in a chat that has no session yet");
 const yes = z.boolean().default(false).describe("Agree to confirmations, and allow the model's edits and commands");
 
 export const ChatRequest = z
@@ -28,7 +29,7 @@ export const PermissionReply = z.strictObject({
 export const SlashRequest = z.strictObject({
   line: z.string().describe("As typed in the chat, such as `/rename Parser fix`"),
   session,
-  new: z.boolean().optional().describe("Run it as in a chat that has no session yet"),
+  new: sessionless,
   yes,
 });
 
@@ -38,7 +39,7 @@ export function commandRequest(command: Command): z.ZodType<Record<string, unkno
     ...Object.entries(command.arguments ?? {}).map(([key, one]) => [key, argumentField(one).describe(one.describe)]),
     ...Object.entries(command.options ?? {}).map(([key, one]) => [key, optionField(one).describe(one.describe)]),
   ];
-  return z.strictObject({ session, yes, ...Object.fromEntries(fields) });
+  return z.strictObject({ session, new: sessionless, yes, ...Object.fromEntries(fields) });
 }
 
 function argumentField({ optional, rest }: Argument): z.ZodType {

@@ -83,7 +83,9 @@ test("the OpenAPI document has each command that can be run, with its arguments"
   for (const name of commandNames()) {
     const { surfaces = ["remote"], arguments: taken, options } = await loadCommand(name);
     const schema = paths[`/api/commands/${name}`]?.post.requestBody.content["application/json"].schema;
-    const expected = surfaces.includes("remote") ? Object.keys({ session: 1, yes: 1, ...taken, ...options }) : [];
+    const expected = surfaces.includes("remote")
+      ? Object.keys({ session: 1, new: 1, yes: 1, ...taken, ...options })
+      : [];
     expect(Object.keys(schema?.properties ?? {}), name).toEqual(expected);
   }
   expect(paths["/api/chat"].post.requestBody.content["application/json"].schema.required).toEqual(["message"]);

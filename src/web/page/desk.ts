@@ -8,6 +8,8 @@ import { Refusal, readEvents, request, requestJson } from "./server.ts";
 const SLASH_LINE = /^\/[a-z][\w-]*(\s|$)/i;
 /** A streamed reply is drawn at most this often. */
 const REDRAW_MS = 60;
+/** A browser stores only a few megabytes for a page. */
+const LONGEST_STORED_DRAFT = 500_000;
 
 /** What a command or turn had to say, shown above the composer. */
 export interface Note {
@@ -25,16 +27,18 @@ function targetOf(session: string): Target {
 /** Everything that the page does to sessions. A session that has yet to start has the id "". */
 export class Desk extends Observable {
   notes: Note[] = [];
+  readonly #drafts = new Map<string, string>();
   #redraw: ReturnType<typeof setTimeout> | undefined;
 
   /** What is typed and not sent outlasts a reload. */
   draft(session: string): string {
-    return sessionStorage.getItem(`draft ${session}`) ?? "";
+    return this.#drafts.get(session) ?? sessionStorage.getItem(`draft ${session}`) ?? "";
   }
 
   setDraft(session: string, text: string): void {
-    sessionStorage.setItem(`draft ${session}`, text);
+    this.#drafts.set(session, text);
     this.changed();
+    sessionStorage.setItem(`draft ${session}`, text.length > LONGEST_STORED_DRAFT ? "" : text);
   }
 
   dismiss(note?: Note): void {
@@ -71,6 +75,14 @@ export class Desk extends Observable {
     } finally {
       this.#announce();
     }
+  }
+
+  /** Runs a command that leaves the present branch, after stopping the turn on it as the terminal's chat does. */
+  leaveBranch(session: string, line: string): void {
+    request("/api/cancel", { session }).then(
+      () => this.run(session, line, { quiet: true }),
+      (error: unknown) => this.fail(error),
+    );
   }
 
   stop(session: string): void {

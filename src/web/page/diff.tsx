@@ -1,4 +1,8 @@
 import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { plural } from "../../core/text.ts";
+
+const LINES_AT_A_TIME = 1000;
 
 interface Line {
   type: "file" | "hunk" | "added" | "removed" | "same";
@@ -30,13 +34,20 @@ function linesOf(diff: string): Line[] {
 }
 
 export function Diff({ diff }: { diff: string }): JSX.Element {
+  const lines = useMemo(() => linesOf(diff), [diff]);
+  const [count, setCount] = useState(LINES_AT_A_TIME);
   return (
     <div class="diff">
-      {linesOf(diff).map(({ type, text, number }, at) => (
+      {lines.slice(0, count).map(({ type, text, number }, at) => (
         <div key={at} class={type} data-line={number}>
           {number === undefined ? text : `${text[0]} ${text.slice(1)}`}
         </div>
       ))}
+      {lines.length > count && (
+        <button type="button" class="quiet" onClick={() => setCount(count * 4)}>
+          {plural(lines.length - count, "more line")}
+        </button>
+      )}
     </div>
   );
 }

@@ -46,7 +46,6 @@ export function Message({ message: given }: { message: ViewMessage }): JSX.Eleme
 function Prompt({ message, rest }: Props): JSX.Element {
   const { id, desk } = useContext(Shown);
   const { commit, speaker, time, text } = message;
-  const run = (line: string): void => void desk?.run(id, line, { quiet: true });
   return (
     <>
       <header>
@@ -57,13 +56,17 @@ function Prompt({ message, rest }: Props): JSX.Element {
         </code>
         {desk && (
           <span class="actions">
-            <button type="button" title="Edit this prompt, on a new branch" onClick={() => run(`/rewind ${commit}`)}>
+            <button
+              type="button"
+              title="Edit this prompt, on a new branch"
+              onClick={() => desk.leaveBranch(id, `/rewind ${commit}`)}
+            >
               <Icon name="rewind" /> Rewind
             </button>
             <button
               type="button"
               title="Edit this prompt, in a new session"
-              onClick={() => run(`/fork --before ${commit}`)}
+              onClick={() => desk.run(id, `/fork --before ${commit}`, { quiet: true })}
             >
               <Icon name="graph" /> Fork
             </button>

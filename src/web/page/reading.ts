@@ -16,7 +16,8 @@ export class Reading extends Observable {
   nodes: ReadonlyMap<string, ViewNode> = new Map();
   problem: string | undefined;
   #at: string | undefined;
-  #readsOn = false;
+  #readsOnTo = "";
+  #hasJumped = false;
   #queue: Promise<void> = Promise.resolve();
   #refreshing: Promise<void> | undefined;
 
@@ -32,15 +33,17 @@ export class Reading extends Observable {
 
   /** Reads up to this commit, or with `undefined` follows the active branch. */
   show(at: string | undefined): void {
+    this.#hasJumped = at !== this.#at && at !== this.#readsOnTo;
+    this.#readsOnTo = "";
     this.#at = at;
     void this.refresh();
   }
 
   /** Where reading on from an earlier commit leads. Showing that next keeps the reader's place. */
   async next(): Promise<string | undefined> {
-    const next = this.tip && (await this.source.later(this.tip.commit));
-    this.#readsOn = next !== this.tip?.commit;
-    return next;
+    if (!this.tip) return undefined;
+    this.#readsOnTo = await this.source.later(this.tip.commit);
+    return this.#readsOnTo;
   }
 
   /** However often it is called, at most one refresh waits. */
@@ -53,7 +56,8 @@ export class Reading extends Observable {
       // All at once, so that a streamed reply and its commit are never both shown.
       if (JSON.stringify(overview) !== JSON.stringify(this.overview)) this.overview = overview;
       this.nodes = nodes;
-      this.#append(added, at);
+      this.#append(added);
+      if (at === this.#at) this.#hasJumped = false;
     });
     return this.#refreshing;
   }
@@ -91,12 +95,11 @@ export class Reading extends Observable {
     return new Map([...nodes, ...page.map((node): [string, ViewNode] => [node.commit, node])]);
   }
 
-  #append(added: ViewMessage[], at: string | undefined): void {
+  #append(added: ViewMessage[]): void {
     if (added.length === 0) return;
     const last = this.blocks.at(-1);
     const goesOn = last && added[0]?.parents[0] === this.tip?.commit;
-    if (!goesOn || (at && !this.#readsOn)) this.visit++;
-    this.#readsOn = false;
+    if (!goesOn || this.#hasJumped) this.visit++;
     if (!goesOn) this.blocks = [added];
     else if (last.length >= TRANSCRIPT_PAGE) this.blocks = [...this.blocks, added];
     else this.blocks = this.blocks.with(-1, [...last, ...added]);

@@ -29,8 +29,9 @@ export async function requestJson<T>(path: string, body?: unknown): Promise<T> {
   return (await request(path, body)).json();
 }
 
-export function command<T>(name: string, input: object = {}): Promise<CommandReply<T>> {
-  return requestJson(`/api/commands/${name}`, input);
+/** Runs apart from the server's current session, so that listing and searching do not count as work in it. */
+export function command<T>(name: string, input: object): Promise<CommandReply<T>> {
+  return requestJson(`/api/commands/${name}`, { ...input, new: true });
 }
 
 /** Resolves when the turn has ended. */

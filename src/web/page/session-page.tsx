@@ -152,7 +152,6 @@ function Elsewhere({
   desk?: Desk;
 }): JSX.Element {
   const name = refs.find(({ type, commit }) => type === "branch" && commit === at)?.name;
-  const run = (line: string): void => void desk?.run(id, line, { quiet: true });
   return (
     <div class="elsewhere">
       <span>
@@ -163,11 +162,11 @@ function Elsewhere({
           <button
             type="button"
             class="primary"
-            onClick={() => run(`/checkout ${name && !/["']/.test(name) ? name : at}`)}
+            onClick={() => desk.leaveBranch(id, `/checkout ${name && !/["']/.test(name) ? name : at}`)}
           >
             Continue from here
           </button>
-          <button type="button" onClick={() => run(`/fork --at ${at}`)}>
+          <button type="button" onClick={() => desk.run(id, `/fork --at ${at}`, { quiet: true })}>
             Fork here
           </button>
         </>

@@ -34,6 +34,10 @@ export function Transcript({ reading, follows, children }: Props): JSX.Element {
     return () => observer.disconnect();
   }, []);
 
+  const last = blocks.at(-1);
+  const opening = useRef(last);
+  if (!follows && last !== opening.current) isPinned.current = false;
+
   // The browser's own scroll anchoring is off, since it does nothing at the very top.
   const top = useRef<Element>(null);
   useLayoutEffect(() => {
