@@ -10,7 +10,7 @@ import { exportHtml } from "../../src/app/html-export.ts";
 import type { Session } from "../../src/store/index.ts";
 import { installation } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
-import { assistant, spoken, user } from "../support/stores.ts";
+import { assistant, sessionWith, spoken, user } from "../support/stores.ts";
 import { launchChromium, openPage } from "../web/browser.ts";
 import { exampleSession } from "../web/example-session.ts";
 import { installationWith, longSession, serve } from "../web/serving.ts";
@@ -164,8 +164,6 @@ test.for(["served", "exported"])(
 ${html}
 \`\`\`
 
-${">".repeat(300)} deep
-
 ${html}`;
     const png = Buffer.from(
       "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
@@ -235,4 +233,14 @@ test.for(["served", "exported"])("%s: 20,000 messages open at the end, and only 
   expect(await page.getByLabel("Commit graph").getByRole("option").count()).toBeLessThan(50);
   await button(page, "Earlier turns").click();
   await page.getByLabel("message 19939: context").waitFor();
+});
+
+test("a long or deeply nested message can be read to its end", async () => {
+  const coppice = installation();
+  const texts = ["ask", `${">".repeat(300)} deep`, "ask", `${"[a](".repeat(10_000)}\n\n| a |\n| -: |\n| last cell |`];
+  sessionWith(coppice.store, ...texts);
+  const page = await openPage(browser, (await serve(coppice, "-s", "ask")).url);
+  await said(page, texts[1]!).waitFor();
+  await button(page, "Show all of it").click();
+  await page.getByRole("cell", { name: "last cell" }).waitFor();
 });
