@@ -26,7 +26,7 @@ export default defineCommand({
     return stats;
   },
   render({ total, days, models, workspaces }) {
-    if (total.requests === 0) return "No model has replied in that time.";
+    if (total.requests === 0) return "There are no replies to count.";
     const section = (title: string, rows: string[][]): string[][] => [
       [title, "Requests", "In", "Cached", "Out", "Cost"].map(bold),
       ...rows,
