@@ -54,10 +54,17 @@ export default defineCommand({
     };
     const result = await searchHere(context, query);
     warnOfProblems(ui, result.problems);
-    for (const note of notesOn(result, query)) ui.notice(note);
-    return result.hits;
+    const notes = notesOn(result, query);
+    if (context.surface !== "chat" || !ui.dialogs.pick || result.hits.length === 0) {
+      for (const note of notes) ui.notice(note);
+      return result.hits;
+    }
+    ui.progress(undefined);
+    const title = [`Search for ${oneLine(text, 60)}`, ...notes].join(" · ");
+    await (await import("./hit-picker.ts")).pickHit(context, result.hits, title);
+    return undefined;
   },
-  render: (hits, { all }) =>
+  render: (hits = [], { all }) =>
     hits
       .map((hit, at) => {
         const where = all ? `  ${dim(oneLine(hit.workspace, 200))}` : "";

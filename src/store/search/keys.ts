@@ -20,6 +20,7 @@ export class Keys {
   #count = 0;
   /** Drops most repeats, at a fraction of the cost of a set. */
   readonly #recent = new Int32Array(REMEMBERED);
+  readonly #copy = Buffer.allocUnsafeSlow(1 << 17);
 
   get count(): number {
     return this.#count;
@@ -44,7 +45,8 @@ export class Keys {
 
   #add(text: string, overflow?: Overflow): void {
     // Reading a string costs more, since its kind is checked at every character.
-    const bytes = Buffer.from(text, "utf16le");
+    const bytes = text.length * 2 <= this.#copy.length ? this.#copy : Buffer.allocUnsafe(text.length * 2);
+    bytes.write(text, "utf16le");
     const codes = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     // The length of the word so far, its last characters, and the hashes of its last three triples.
     let length = 0;

@@ -53,16 +53,22 @@ export class Lookup {
   async cover(entries: CatalogueEntry[], onProgress: SearchOptions["onProgress"]): Promise<void> {
     const stale = entries.filter((entry) => !this.#adopt(entry));
     const totals = new Map<CatalogueEntry, Totals>();
+    const unsaved: CatalogueEntry[] = [];
+    const save = (): void => {
+      this.#shelf.save();
+      for (const entry of unsaved.splice(0)) this.#adopt(entry);
+    };
     try {
       for (const [done, entry] of stale.entries()) {
         await this.#index(entry, totals);
+        unsaved.push(entry);
+        if (this.#shelf.isFull) save();
         onProgress?.(done + 1, stale.length);
       }
     } finally {
-      this.#shelf.save();
+      save();
       this.#store.catalogue.keepTotals(totals);
     }
-    for (const entry of stale) this.#adopt(entry);
   }
 
   /** Every run that may hold all these folded fragments. */

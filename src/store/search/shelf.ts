@@ -56,11 +56,14 @@ export class Shelf {
     return [];
   }
 
-  /** Saves when a segment is full. */
+  /** Whether what was added since the last `save` makes a whole segment. */
+  get isFull(): boolean {
+    return this.#waitingFilters >= FULL;
+  }
+
   add(piece: NewPiece): void {
     this.#waiting.push(piece);
     for (const { filters } of piece.runs) this.#waitingFilters += filters.length / FILTER_BYTES;
-    if (this.#waitingFilters >= FULL) this.save();
   }
 
   /** Where nothing can be written, the pieces are dropped. */
@@ -101,6 +104,7 @@ export class Shelf {
       } catch {
         // Gone or damaged: its sessions are indexed again when next searched.
       }
+      if (this.isFull) this.save();
     }
     this.save();
     for (const segment of rewritten) this.#discard(segment);
