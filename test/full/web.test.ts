@@ -196,7 +196,7 @@ ${html}`;
     );
     expect(await page.locator(".user > .plain").textContent()).toBe(html);
     expect(await page.locator(".assistant > .markdown p").first().textContent()).toBe(
-      "Image: picture run link a & b <i>",
+      "Image: picture [run](javascript:window.ran=1) link a & b <i>",
     );
     expect(await page.locator(".assistant > .markdown .code").textContent()).toBe(html);
     expect(await page.locator(".app").locator("script, iframe, b, i, [href^=javascript]").count()).toBe(0);
