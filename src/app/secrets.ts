@@ -1,7 +1,8 @@
 import { CoppiceError } from "../core/errors.ts";
 import { configuredKeys, headerSecrets } from "../providers/endpoint.ts";
 import { credentialsIn } from "../remote/address.ts";
-import { piecesOf, Scanner } from "../remote/secrets/scanner.ts";
+import { piecesOf } from "../remote/secrets/pieces.ts";
+import { Scanner } from "../remote/secrets/scanner.ts";
 import { commitsBeyond } from "../store/git/difference.ts";
 import { reviseLocked } from "../store/git/lock.ts";
 import type { Session } from "../store/session.ts";

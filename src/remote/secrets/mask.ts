@@ -1,3 +1,4 @@
+import type { Revision } from "../../store/rewrite.ts";
 import { plainView, replaceInView } from "./view.ts";
 
 export const MASK = "[redacted]";
@@ -25,6 +26,10 @@ export class Mask {
     const data = Buffer.from(text);
     const masked = this.bytes(data);
     return masked === data ? text : masked.toString();
+  }
+
+  revision(): Revision {
+    return this.#values.length > 0 ? { text: (text) => this.text(text), bytes: (data) => this.bytes(data) } : {};
   }
 
   #ranges(view: string): [number, number][] {

@@ -1,8 +1,7 @@
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, plural, shortId } from "../../core/text.ts";
-import { changesOf } from "../../store/git/difference.ts";
-import type { ObjectReader } from "../../store/git/object.ts";
 import { Mask } from "./mask.ts";
+import type { Piece } from "./pieces.ts";
 import { findSecrets } from "./rules.ts";
 import { plainView } from "./view.ts";
 
@@ -12,13 +11,6 @@ const BETWEEN = '\n"\n';
 /** A shorter key is a stand-in such as `ollama`. */
 const SHORTEST_KEY = 8;
 const MOST_SHOWN = 10;
-
-export interface Piece {
-  data: Buffer;
-  commit?: string;
-  /** The file or attachment, if it is not the message itself. */
-  path?: string;
-}
 
 export interface Finding extends Omit<Piece, "data"> {
   /** As in a plain view. Never shown. */
@@ -57,20 +49,6 @@ export class Scanner {
     if (findings.length === 0) return;
     const message = `Found ${plural(findings.length, "secret")}, so nothing left this machine:\n${describeFindings(findings)}`;
     throw new CoppiceError("secret", message, { hint: remedy });
-  }
-}
-
-/** All that these commits add: their own text, and each new file's path and content. */
-export function* piecesOf(objects: ObjectReader, commits: Iterable<string>): Generator<Piece> {
-  const seen = new Set<string>();
-  for (const commit of commits) {
-    yield { commit, data: objects.read(commit).body };
-    for (const { path, after } of changesOf(objects, commit)) {
-      if (!after) continue;
-      yield { commit, path, data: Buffer.from(path) };
-      if (!seen.has(after.oid)) yield { commit, path, data: objects.read(after.oid).body };
-      seen.add(after.oid);
-    }
   }
 }
 

@@ -1,0 +1,83 @@
+import { CoppiceError } from "../core/errors.ts";
+import { plural } from "../core/text.ts";
+import type { Family } from "../remote/families.ts";
+import type { Listing } from "../remote/layout.ts";
+import type { Surroundings } from "../remote/link.ts";
+import { describeSessions } from "../remote/preview.ts";
+import { Mask } from "../remote/secrets/mask.ts";
+import type { Scanner } from "../remote/secrets/scanner.ts";
+import type { CopyMode } from "../remote/state.ts";
+import { type Outcome, Transfer } from "../remote/transfer.ts";
+import type { Transport } from "../remote/transport.ts";
+import type { Session } from "../store/session.ts";
+import type { Placement } from "../store/store.ts";
+import { confirm } from "./interaction.ts";
+import type { SharingContext } from "./remotes.ts";
+
+export interface ExchangePlan {
+  transport: Transport;
+  listing: Listing;
+  families: Family[];
+  /** Absent for a pull. */
+  send?: CopyMode;
+  place?: Surroundings["place"];
+}
+
+export function surroundingsOf(
+  { app }: SharingContext,
+  transport: Transport,
+  place?: Surroundings["place"],
+): Surroundings {
+  let scanner: Promise<Scanner> | undefined;
+  return {
+    store: app.store,
+    scanner: () =>
+      (scanner ??= import("./secrets.ts").then(({ scannerFor }) => scannerFor(app, [transport.remote.url]))),
+    place: place ?? ((): Placement => ({ workspace: app.workspace })),
+  };
+}
+
+export function transferFor(context: SharingContext, plan: ExchangePlan): Transfer {
+  const { ui, signal } = context;
+  const { transport, listing, send } = plan;
+  const surroundings = surroundingsOf(context, transport, plan.place);
+  let agreed: Promise<void> | undefined;
+  const beforeSending = send && ((): Promise<void> => (agreed ??= confirmFirstPush(context, plan, surroundings)));
+  const progress = (text: string): void => ui.progress(text);
+  return new Transfer({ ...surroundings, transport, signal, progress, mode: send, beforeSending }, listing);
+}
+
+/** Runs a transfer, and shows the chat what came of it. */
+export async function exchange(context: SharingContext, plan: ExchangePlan): Promise<Outcome[]> {
+  const { chat } = context;
+  const outcomes = await transferFor(context, plan).exchange(plan.families);
+  const concernsChat = outcomes.some(({ id, changed }) => changed && id === chat.session?.id);
+  if (concernsChat && !chat.running) await chat.move((session) => session.settle());
+  return outcomes;
+}
+
+/** For a transfer of one family, whose failure is the command's. */
+export function orThrow(outcomes: Outcome[]): Outcome[] {
+  const { id, error } = outcomes.find((outcome) => outcome.error) ?? {};
+  if (error) throw new CoppiceError(error.code, `Session ${id}: ${error.message}`, { hint: error.hint, cause: error });
+  return outcomes;
+}
+
+/** A new subagent of a session that is shared already goes without a question. */
+async function confirmFirstPush(
+  { app, ui, yes }: SharingContext,
+  plan: ExchangePlan,
+  surroundings: Surroundings,
+): Promise<void> {
+  const { listing, transport, families } = plan;
+  const ids = families.filter(([[id] = [""]]) => !listing.sessions.has(id)).flatMap((family) => [...family.keys()]);
+  if (ids.length === 0) return;
+  const readable = app.store.catalogue.entries().filter(({ id, problem }) => !problem && ids.includes(id));
+  const sessions = function* (): Generator<Session> {
+    for (const { id } of readable) yield app.store.open(id);
+  };
+  const detail = describeSessions(sessions(), plan.send);
+  const findings = await (await surroundings.scanner()).scan([{ data: Buffer.from(detail) }]);
+  const question = `Send ${plural(ids.length, "session")} to ${transport.remote.address}?`;
+  await confirm(ui, yes, question, new Mask(findings.map(({ value }) => value)).text(detail));
+}

@@ -1,0 +1,29 @@
+import { findRemote } from "../../app/remotes.ts";
+import { unshare } from "../../app/share.ts";
+import { hasCode } from "../../core/errors.ts";
+import type { Session } from "../../store/session.ts";
+import { type CommandContext, defineCommand } from "../command.ts";
+import { REMOTE } from "./common.ts";
+
+export default defineCommand({
+  summary: "Remove a session from a git remote",
+  details:
+    "It stays on this machine, and with whoever pulled it. A host may keep its commits until it collects garbage.",
+  arguments: { remote: REMOTE, id: { describe: "Its id or name there, if it is not on this machine", optional: true } },
+  async run(context, input) {
+    const session = input.id === undefined ? await sessionIfHere(context) : undefined;
+    const remote = await findRemote(context, input.remote, session);
+    const removed = await unshare(context, remote, input.id ?? session?.id ?? context.reference ?? "");
+    return { remote: remote.address, removed };
+  },
+  render: ({ remote, removed }) => `Removed ${removed.join(", ")} from ${remote}.`,
+});
+
+async function sessionIfHere(context: CommandContext): Promise<Session | undefined> {
+  try {
+    return await context.session();
+  } catch (error) {
+    if (context.reference === undefined || !hasCode(error, "not-found")) throw error;
+    return undefined;
+  }
+}

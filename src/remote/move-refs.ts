@@ -1,0 +1,26 @@
+import { CoppiceError } from "../core/errors.ts";
+import { BRANCHES } from "../store/git/refs.ts";
+import type { Session } from "../store/session.ts";
+import type { Tips } from "./layout.ts";
+import { clashes } from "./reconcile.ts";
+
+/** In an order that leaves every commit on some branch if it is cut short. Returns whether anything changed. */
+export function moveRefs(session: Session, before: Tips, after: Tips, active: string): boolean {
+  const { refs } = session.repository;
+  const changed = [...new Set([...after.keys(), ...before.keys()])].filter((ref) => before.get(ref) !== after.get(ref));
+  const gone = changed.filter((ref) => !after.has(ref));
+  const added = changed.filter((ref) => !before.has(ref));
+  const blocked = added.filter((ref) => gone.some((other) => clashes(ref, other)));
+  const move = (names: string[]): void => {
+    for (const ref of names) {
+      if (refs.update(ref, refs.read(ref) && before.get(ref), after.get(ref))) continue;
+      throw new CoppiceError("conflict", `Session ${session.id} changed meanwhile`, { hint: "Try again." });
+    }
+  };
+  const switches = active !== session.branch;
+  move(added.filter((ref) => !blocked.includes(ref)));
+  if (switches && !blocked.includes(BRANCHES + active)) session.switchTo(active);
+  move([...changed.filter((ref) => before.has(ref) && after.has(ref)), ...gone, ...blocked]);
+  if (switches || changed.length > 0) session.switchTo(active);
+  return switches || changed.length > 0;
+}
