@@ -11,8 +11,16 @@ const examplesIn = (page: string) =>
 test("the examples of the guide, and then those for stock git, run as written", () => {
   const parent = scratch({ "project/README.md": "A project.\n" });
   const { cwd, env } = installation({ cwd: join(parent, "project") });
-  const script = [`coppice() { "${process.execPath}" "${PROGRAM}" "$@"; }`, ...["guide.md", "inspecting-with-git.md"].flatMap(examplesIn)];
-  const output = execFileSync("bash", ["-euo", "pipefail", "-c", script.join("\n")], { cwd, env, input: "", encoding: "utf8" });
+  const script = [
+    `coppice() { "${process.execPath}" "${PROGRAM}" "$@"; }`,
+    ...["guide.md", "inspecting-with-git.md"].flatMap(examplesIn),
+  ];
+  const output = execFileSync("bash", ["-euo", "pipefail", "-c", script.join("\n")], {
+    cwd,
+    env,
+    input: "",
+    encoding: "utf8",
+  });
   expect(output).toContain("user: Why does the login test fail?");
   expect(readFileSync(join(cwd, "login-bug.md"), "utf8")).toContain("smaller example");
   expect(git(join(parent, "sessions.git"), "log", "--all", "--format=%s")).toContain("user: Explain this");

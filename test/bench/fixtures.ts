@@ -7,7 +7,7 @@ import { run, runWithMemory } from "./measure.ts";
 
 const MESSAGES_A_SESSION = 150;
 
-export type Shape = "imported" | "chatted" | "after git gc" | "never compacted";
+export type Shape = "imported" | "chatted" | "after git gc" | "never compacted" | "never forked";
 
 function once<A extends unknown[], R>(make: (...args: A) => R) {
   const made = new Map<string, R>();

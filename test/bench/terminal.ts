@@ -22,11 +22,11 @@ export function inTerminal({ command, cwd, env }: Launch) {
   });
   return {
     /** Types, and waits until the program has drawn `expected`. */
-    async type(keys: string, expected: string) {
+    async type(keys: string, expected: string | RegExp) {
       output = "";
       child.stdin.write(keys);
       const signal = AbortSignal.timeout(PATIENCE_MS);
-      while (!output.includes(expected)) {
+      while (!output.match(expected)) {
         await once(child.stdout, "data", { signal }).catch(() => {
           throw new Error(`${JSON.stringify(keys)} never drew ${expected}:\n${output.slice(-2000)}`);
         });
