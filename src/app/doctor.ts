@@ -37,7 +37,7 @@ export async function examineSetUp(app: App): Promise<Examined[]> {
   }
   const drafts = store.disk.abandoned(store.scratchFolder);
   if (drafts.length > 0) {
-    found.push(warning("home", leftBehind(drafts), "Cleared them", () => store.disk.sweep(store.scratchFolder)));
+    found.push(warning("home", leftBehind(drafts), "Cleared them", () => store.clearLeftovers()));
   }
   return found;
 }

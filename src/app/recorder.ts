@@ -4,6 +4,7 @@ import type { Entry, Message } from "../core/message.ts";
 import type { Session } from "../store/session.ts";
 import type { Interaction } from "./interaction.ts";
 import { checkedContext, intactPosition } from "./recovery.ts";
+import { UnsavedCopy } from "./unsaved-copy.ts";
 
 /** Writes a chat's messages to its session, and keeps the live context at hand. */
 export class Recorder {
@@ -13,6 +14,7 @@ export class Recorder {
   #context: Entry[] = [];
   /** What the disk refused. It goes first at the next chance, so a reply outlives a full disk. */
   readonly #unsaved: { message: Message; changes: FileChange[] }[] = [];
+  readonly #copy = new UnsavedCopy();
 
   constructor(session: Session, ui: Interaction, onEntry: (entry: Entry) => void) {
     this.session = session;
@@ -49,14 +51,12 @@ export class Recorder {
       try {
         this.#write(next.message, next.changes);
       } catch (error) {
-        if (error instanceof CoppiceError && error.code === "limit") this.#unsaved.shift();
-        throw new CoppiceError("io", `The last message could not be saved: ${describeError(error)}`, {
-          hint: "While this chat stays open it is kept, and saved with the next one.",
-          cause: error,
-        });
+        if (hasCode(error, "limit")) this.#unsaved.shift();
+        throw hasCode(error, "limit") ? error : this.#notSaved(error);
       }
       this.#unsaved.shift();
     }
+    this.#copy.discard();
   }
 
   async inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -66,6 +66,15 @@ export class Recorder {
     } finally {
       this.session.endTurn();
     }
+  }
+
+  #notSaved(cause: unknown): CoppiceError {
+    this.#copy.write(this.#unsaved.map(({ message }) => message));
+    const copy = this.#copy.path ? `Its text is in ${this.#copy.path}. ` : "";
+    return new CoppiceError("io", `The last message could not be saved: ${describeError(cause)}`, {
+      hint: `${copy}While this chat stays open it is kept, and saved with the next one.`,
+      cause,
+    });
   }
 
   /** The state before goes into a commit of its own where the tree lacks it, so the message shows just its diff. */

@@ -37,23 +37,23 @@ export class Disk {
   }
 
   /** Makes the folder and its parents, private to the user. */
-  makeFolder(folder: string): void {
+  makeFolder(folder: string, sync = true): void {
     try {
       this.inFolder(dirname(folder), () => this.fs.mkdirSync(folder, { mode: 0o700 }));
     } catch (error) {
       if (!hasCode(error, "EEXIST")) throw error;
     }
-    this.syncFolder(dirname(folder));
+    if (sync) this.syncFolder(dirname(folder));
   }
 
   /** Runs `action`, making `folder` when it is missing. Git removes empty folders, so that may happen again. */
-  inFolder<T>(folder: string, action: () => T): T {
+  inFolder<T>(folder: string, action: () => T, sync = true): T {
     for (let attempt = 0; ; attempt++) {
       try {
         return action();
       } catch (error) {
         if (!hasCode(error, "ENOENT") || attempt === 5) throw error;
-        this.makeFolder(folder);
+        this.makeFolder(folder, sync);
       }
     }
   }
@@ -122,7 +122,7 @@ export class Disk {
 
   /** Lends a name that `action` must rename or remove. What a failure leaves is removed here, or else by `sweep`. */
   withTemporary<T>(folder: string, action: (path: string) => T): T {
-    const path = `${folder}/tmp_coppice_${process.pid}_${Math.random().toString(36).slice(2)}`;
+    const path = temporaryIn(folder);
     try {
       return action(path);
     } catch (error) {
@@ -140,7 +140,12 @@ export class Disk {
   }
 
   sweep(folder: string): void {
-    for (const path of this.abandoned(folder)) this.removeTree(path);
+    for (const path of this.abandoned(folder)) {
+      // An owner in another container only seems dead. It must find its folder gone, never half emptied.
+      const taken = temporaryIn(folder);
+      unlessMissing(() => this.fs.renameSync(path, taken));
+      this.removeTree(taken);
+    }
   }
 
   #using<T>(path: string, flags: string, action: (file: number) => T): T {
@@ -151,6 +156,11 @@ export class Disk {
       this.fs.closeSync(file);
     }
   }
+}
+
+/** A name that `sweep` clears once this process is done with it. */
+export function temporaryIn(folder: string): string {
+  return `${folder}/tmp_coppice_${process.pid}_${Math.random().toString(36).slice(2)}`;
 }
 
 function unlessMissing<T>(action: () => T): T | undefined {

@@ -22,6 +22,12 @@ const APPENDS_BETWEEN_PACKS = 128;
 const FORMAT_LOOK_BACK = 256;
 const RECOVERED = "recovered";
 
+export interface SessionOptions {
+  position?: Position;
+  /** The store's own housekeeping, which `tidy` runs too. */
+  tidyStore?(): void;
+}
+
 /** An intact commit of a damaged session. Without a branch, the first write makes one. */
 export interface Position {
   head: string;
@@ -42,6 +48,7 @@ export class Session {
   readonly history: History;
   readonly #turns: Turns;
   readonly #now: Clock;
+  readonly #tidyStore: SessionOptions["tidyStore"];
   #branch = "";
   #head = "";
   #endTurn: (() => void) | undefined;
@@ -50,14 +57,15 @@ export class Session {
   /** Set while this writer stands where HEAD does not lead, because of damage. */
   #retreat: Position | undefined;
 
-  constructor(id: string, repository: Repository, turns: Turns, now: Clock, position?: Position) {
+  constructor(id: string, repository: Repository, turns: Turns, now: Clock, options: SessionOptions = {}) {
     this.id = id;
     this.repository = repository;
     this.history = new History(repository.objects);
     this.#turns = turns;
     this.#now = now;
+    this.#tidyStore = options.tidyStore;
     checkFormat(repository.config.read()["coppice.format"]);
-    if (position) this.retreat(position);
+    if (options.position) this.retreat(options.position);
     else this.reload();
   }
 
@@ -161,7 +169,10 @@ export class Session {
     this.#prepareToWrite();
     // Outside a turn of its own, a writer must not land in the middle of someone else's.
     const intruding = !this.#endTurn && this.#turns.base(this.id, this.#branch) !== undefined;
-    if (intruding || !this.moveBranch(this.#branch, this.#head, commit)) this.#diverge(commit, !!this.#endTurn);
+    // It is there already if an earlier attempt failed only at the last sync.
+    const moved = !intruding && [this.#head, commit].some((from) => this.moveBranch(this.#branch, from, commit));
+    if (!moved) this.#diverge(commit, !!this.#endTurn);
+    if (this.#appends === 0) this.repository.syncPath();
     this.#head = commit;
     if (++this.#appends % APPENDS_BETWEEN_PACKS === 0) this.tidy();
   }
@@ -172,6 +183,7 @@ export class Session {
       this.checkWritable();
       this.repository.tidy();
     });
+    this.#tidyStore?.();
   }
 
   resolve(revision: string): string {
@@ -187,9 +199,9 @@ export class Session {
     return new Map(Array.from(refs.list(TAGS), ([name, oid]) => [name, peel(objects, oid)]));
   }
 
-  /** The commits from which every message is reached, the head first. */
+  /** The commits from which every message is reached, the head first. An unreadable ref is an error, not a gap. */
   tips(): string[] {
-    return [...new Set([this.#head, ...this.branches().values(), ...this.tags().values()])];
+    return [...new Set([this.#head, ...this.repository.refs.listWhole(BRANCHES).values(), ...this.tags().values()])];
   }
 
   /** Creates (`from` undefined), moves or deletes (`to` undefined) a branch, unless it is no longer at `from`. */

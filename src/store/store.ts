@@ -161,13 +161,14 @@ export class Store {
   /** A new session that has `parent`'s conversation up to `commit`, under the same commit ids. */
   fork(parent: Session, commit: string, options: { name?: string; background?: boolean } = {}): Session {
     const fork = this.#derive(parent, { relation: "fork", session: parent.id, commit }, new Map(), MAIN, options);
-    parent.moveBranch(`fork/${fork.id}`, undefined, commit);
+    // The fork is whole without this mark, and its origin commit says the same.
+    bestEffort(() => parent.moveBranch(`fork/${fork.id}`, undefined, commit));
     return fork;
   }
 
   /** A new session with all of `parent`'s branches and tags. */
   clone(parent: Session, options: { name?: string } = {}): Session {
-    const refs = [...parent.repository.refs.list()].filter(([name]) => /^(heads|tags)\//.test(name));
+    const refs = [...parent.repository.refs.listWhole()].filter(([name]) => /^(heads|tags)\//.test(name));
     const lineage: Lineage = { relation: "clone", session: parent.id, commit: parent.head };
     return this.#derive(
       parent,
@@ -185,7 +186,7 @@ export class Store {
     content: { batch: Batch; refs: Map<string, string>; active: string; sharing?: Repository; config?: ConfigValues },
   ): Session {
     if (!SESSION_ID.test(id)) throw new CoppiceError("usage", `${JSON.stringify(id)} is not a session id`);
-    bestEffort(() => this.disk.sweep(this.scratchFolder));
+    this.clearLeftovers();
     const repository = Repository.create(this.disk, this.pathOf(id), this.scratchFolder, {
       sharing: content.sharing,
       objects: content.batch.objects,
@@ -199,6 +200,11 @@ export class Store {
   /** Gives a session to another workspace. */
   place(id: string, placement: Placement): void {
     new Repository(this.disk, this.pathOf(id)).config.update(placementConfig(placement));
+  }
+
+  /** Removes the drafts of processes that died. */
+  clearLeftovers(): void {
+    for (const folder of [this.scratchFolder, this.cacheFolder]) bestEffort(() => this.disk.sweep(folder));
   }
 
   #derive(
@@ -224,7 +230,7 @@ export class Store {
   }
 
   #session(id: string, repository: Repository, position?: Position): Session {
-    return new Session(id, repository, this.turns, this.now, position);
+    return new Session(id, repository, this.turns, this.now, { position, tidyStore: () => this.clearLeftovers() });
   }
 
   #entries(workspace?: string, totals = false): CatalogueEntry[] {

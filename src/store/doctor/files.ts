@@ -1,6 +1,7 @@
 // Damage to single files of a repository, found by looking at each file alone.
 import { checkFormat } from "../format/version.ts";
-import { objectId, sha1, unlessDamaged } from "../git/object.ts";
+import { objectId, unlessDamaged } from "../git/object.ts";
+import { hasOwnChecksum, isWaitingIndex } from "../git/pack-files.ts";
 import type { Repository } from "../git/repository.ts";
 
 const PACKED_REF = /^(#.*|\^[0-9a-f]{40}|[0-9a-f]{40} refs\/[^\0-\x20]+)$/;
@@ -34,11 +35,12 @@ export function checkFiles(repository: Repository): FileDamage {
     packs: [],
     indexes: [],
   };
-  for (const name of disk.list(objects.packFolder).filter((name) => /^pack-.*\.pack$/.test(name))) {
-    const stem = `objects/pack/${name.slice(0, -".pack".length)}`;
+  const names = disk.list(objects.packFolder);
+  for (const name of names.flatMap((file) => /^(pack-\w+)\.pack$/.exec(file)?.[1] ?? [])) {
+    const stem = `objects/pack/${name}`;
     const index = disk.read(`${path}/${stem}.idx`);
     const pack = disk.read(`${path}/${stem}.pack`);
-    if (!pack) continue;
+    if (!pack || (!index && names.some((file) => isWaitingIndex(file, name)))) continue;
     if (!hasOwnChecksum(pack)) damage.packs.push(stem);
     else if (!index || !hasOwnChecksum(index) || !index.subarray(-40, -20).equals(pack.subarray(-20))) {
       damage.indexes.push(stem);
@@ -50,8 +52,4 @@ export function checkFiles(repository: Repository): FileDamage {
 function isSoundOrGone({ objects }: Repository, oid: string): boolean {
   const object = objects.loose.read(oid);
   return !object || objectId(object) === oid;
-}
-
-function hasOwnChecksum(data: Buffer): boolean {
-  return sha1(data.subarray(0, -20)) === data.subarray(-20).toString("hex");
 }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Disk } from "../disk.ts";
 import { damaged, type GitObject, type ObjectType, objectHeader } from "./object.ts";
@@ -31,7 +32,14 @@ export class LooseObjects {
   /** Writes even if the file exists, which mends a torn copy. */
   write(oid: string, object: GitObject): void {
     const data = Buffer.concat([Buffer.from(objectHeader(object)), object.body]);
-    this.#disk.replace(this.path(oid), deflateSync(data, { level: 1 }), this.#folder);
+    const disk = this.#disk;
+    const path = this.path(oid);
+    disk.withTemporary(this.#folder, (temporary) => {
+      disk.create(temporary, deflateSync(data, { level: 1 }));
+      disk.inFolder(dirname(path), () => disk.fs.renameSync(temporary, path), false);
+    });
+    // Both, also if the inner one was there: whoever made it may not have lived to sync it.
+    for (const folder of [dirname(path), this.#folder]) disk.syncFolder(folder);
   }
 
   list(prefix = ""): string[] {
@@ -45,6 +53,12 @@ export class LooseObjects {
   /** From the number of folders alone; never more than the true count, and close to it below 64. */
   estimateCount(): number {
     return this.#disk.list(this.#folder).filter((name) => name.length === 2).length;
+  }
+
+  /** Makes removals durable. */
+  sync(): void {
+    const fans = this.#disk.list(this.#folder).filter((name) => name.length === 2);
+    for (const fan of [...fans, "."]) this.#disk.syncFolder(`${this.#folder}/${fan}`);
   }
 
   remove(oids: string[]): void {

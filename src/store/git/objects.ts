@@ -1,7 +1,7 @@
 import { hasCode } from "../../core/errors.ts";
 import type { Disk } from "../disk.ts";
 import { LooseObjects } from "./loose.ts";
-import { damaged, type GitObject, type ObjectReader } from "./object.ts";
+import { damaged, type GitObject, type ObjectReader, unlessDamaged } from "./object.ts";
 import { Pack } from "./pack.ts";
 import { PackIndex } from "./pack-index.ts";
 
@@ -56,21 +56,23 @@ export class Objects implements ObjectReader {
   /** The packs that are there now. One with an unreadable index is left out, so it costs only its own objects. */
   packs(): Pack[] {
     const known = new Map(this.#packs?.map((pack) => [pack.stem, pack]));
-    this.#packs = this.disk
-      .list(this.packFolder)
-      .filter((name) => name.endsWith(".idx"))
-      .map((name) => `${this.packFolder}/${name.slice(0, -4)}`)
-      .flatMap((stem) => known.get(stem) ?? this.#openPack(stem) ?? []);
-    return this.#packs;
+    for (let listed = "", names = this.disk.list(this.packFolder); ; names = this.disk.list(this.packFolder)) {
+      const present = new Set(names);
+      const packs = names
+        .filter((name) => name.endsWith(".idx") && present.has(`${name.slice(0, -4)}.pack`))
+        .map((name) => `${this.packFolder}/${name.slice(0, -4)}`)
+        .map((stem) => known.get(stem) ?? this.#openPack(stem));
+      this.#packs = packs.filter((pack) => pack !== undefined);
+      // One that does not open may have just been merged into a pack that this listing lacks.
+      if (this.#packs.length === packs.length || listed === names.join()) return this.#packs;
+      listed = names.join();
+    }
   }
 
   #openPack(stem: string): Pack | undefined {
     const index = this.disk.read(`${stem}.idx`);
     const size = this.disk.stat(`${stem}.pack`)?.size;
-    try {
-      return index && size ? new Pack(this.disk, stem, new PackIndex(index, `${stem}.idx`), size) : undefined;
-    } catch {
-      return undefined;
-    }
+    if (!index || !size) return undefined;
+    return unlessDamaged(() => new Pack(this.disk, stem, new PackIndex(index, `${stem}.idx`), size));
   }
 }

@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Disk } from "../disk.ts";
 import { sha1 } from "./object.ts";
+import { addPack } from "./pack-files.ts";
 import { encodePackIndex, type IndexRow } from "./pack-index.ts";
 
 /** A pack closes at this size and is not merged again, so that forks go on sharing it. */
@@ -40,9 +41,6 @@ function writePack(disk: Disk, folder: string, entries: Map<string, Buffer>): st
   const checksum = sha1(pack.subarray(0, offset));
   pack.write(checksum, offset, "hex");
 
-  // The index goes last: it is what makes a pack visible, and `git gc` removes one that has no pack.
-  const stem = `${folder}/pack-${checksum}`;
-  disk.replace(`${stem}.pack`, pack);
-  disk.replace(`${stem}.idx`, encodePackIndex(rows, checksum));
-  return stem;
+  addPack(disk, folder, `pack-${checksum}`, pack, encodePackIndex(rows, checksum));
+  return `${folder}/pack-${checksum}`;
 }

@@ -1,11 +1,14 @@
 import { hasCode } from "../../core/errors.ts";
+import { bestEffort } from "../disk.ts";
+import { unlessDamaged } from "./object.ts";
 import type { Objects } from "./objects.ts";
 import type { Pack } from "./pack.ts";
 import { encodeEntry } from "./pack-entry.ts";
+import { removePacks, settlePacks } from "./pack-files.ts";
 import { FULL_PACK, writePacks } from "./pack-writer.ts";
 
-/** Files that describe a pack, index first so that readers stop seeing it before it goes. */
-export const PACK_FILES: readonly string[] = ["idx", "pack", "rev", "bitmap", "mtimes"];
+/** With more failures than this, it is the target that is gone. */
+const MOST_VANISHED = 1000;
 
 /**
  * Moves loose objects into a pack, together with the small packs of about their size.
@@ -21,49 +24,64 @@ export function packLoose(objects: Objects): void {
 
 /** Removes these objects for good, rewriting the packs that hold any. The caller knows that no ref needs them. */
 export function removeObjects(objects: Objects, doomed: ReadonlySet<string>): void {
+  const { disk, folder, packFolder, loose } = objects;
+  // What a dead process left may hold them too.
+  disk.sweep(folder);
+  settlePacks(disk, packFolder);
+  // Stock git's commit graph may name commits that are about to go.
+  for (const graph of ["commit-graph", "commit-graphs"]) disk.removeTree(`${folder}/info/${graph}`);
+  disk.syncFolder(`${folder}/info`);
   for (const pack of objects.packs().filter((pack) => pack.index.oids().some((oid) => doomed.has(oid)))) {
-    const kept = [...pack.entries()].filter(([oid]) => !doomed.has(oid));
-    // Stock git's commit graph may name commits that are about to go.
-    for (const graph of ["commit-graph", "commit-graphs"]) objects.disk.removeTree(`${objects.folder}/info/${graph}`);
-    replacePacks(objects, [pack], kept);
+    replacePacks(
+      objects,
+      [pack],
+      [...pack.entries()].filter(([oid]) => !doomed.has(oid)),
+    );
   }
-  objects.loose.remove(objects.loose.list().filter((oid) => doomed.has(oid)));
-  objects.disk.syncFolder(objects.packFolder);
+  loose.remove(loose.list().filter((oid) => doomed.has(oid)));
+  loose.sync();
+  disk.syncFolder(packFolder);
 }
 
 /** Gives `target` every object of `source`, by hard links to its packs. */
 export function sharePacks(source: Objects, target: Objects): void {
   const { disk } = target;
-  packLoose(source);
+  bestEffort(() => packLoose(source));
   disk.makeFolder(target.packFolder);
   const shared = new Set<string>();
+  // Packing moves objects into packs and `git gc` moves some out, so the packs are looked at before and after.
+  linkPacks(source, target, shared);
+  writePacks(disk, target.packFolder, readLoose(source));
+  linkPacks(source, target, shared);
+  disk.syncFolder(target.packFolder);
+}
+
+function linkPacks(source: Objects, target: Objects, shared: Set<string>): void {
+  const { disk } = target;
   const unshared = (): Pack[] => source.packs().filter((pack) => !shared.has(pack.stem));
   // A pack that vanishes meanwhile was merged into one that the next listing shows.
-  for (let packs = unshared(); packs.length > 0; packs = unshared()) {
+  for (let packs = unshared(), failures = 0; packs.length > 0; packs = unshared()) {
     for (const { stem } of packs) {
       const copy = target.packFolder + stem.slice(source.packFolder.length);
       try {
-        for (const extension of ["pack", "idx"]) disk.share(`${stem}.${extension}`, `${copy}.${extension}`);
+        if (!disk.stat(`${copy}.idx`)) {
+          for (const extension of ["pack", "idx"]) disk.share(`${stem}.${extension}`, `${copy}.${extension}`);
+        }
         shared.add(stem);
       } catch (error) {
-        if (!hasCode(error, "ENOENT")) throw error;
+        if (!hasCode(error, "ENOENT") || ++failures === MOST_VANISHED) throw error;
         disk.remove(`${copy}.pack`);
       }
     }
   }
-  disk.syncFolder(target.packFolder);
 }
 
 /** A damaged object stays where it is, for `doctor`. */
 function readLoose(objects: Objects): Map<string, Buffer> {
   const entries = new Map<string, Buffer>();
   for (const oid of objects.loose.list()) {
-    try {
-      const object = objects.loose.read(oid);
-      if (object) entries.set(oid, encodeEntry(object));
-    } catch (error) {
-      if (!hasCode(error, "damaged")) throw error;
-    }
+    const object = unlessDamaged(() => objects.loose.read(oid));
+    if (object) entries.set(oid, encodeEntry(object));
   }
   return entries;
 }
@@ -91,8 +109,11 @@ function absorbable(objects: Objects, loose: Map<string, Buffer>): { packs: Pack
 function replacePacks(objects: Objects, old: Pack[], entries: [string, Buffer][]): void {
   const { disk, packFolder } = objects;
   const written = writePacks(disk, packFolder, entries);
-  for (const { stem } of old.filter((pack) => !written.includes(pack.stem))) {
-    disk.remove(`${packFolder}/multi-pack-index`);
-    for (const extension of PACK_FILES) disk.remove(`${stem}.${extension}`);
-  }
+  // If nothing new came of it, the pack that would stay may be one that `git gc` has already decided to remove.
+  if (old.some((pack) => written.includes(pack.stem))) return;
+  removePacks(
+    disk,
+    packFolder,
+    old.map((pack) => pack.stem),
+  );
 }

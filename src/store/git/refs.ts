@@ -51,6 +51,14 @@ export class Refs {
     return new Map(refs.map(([name, oid]) => [name.slice(prefix.length), oid]));
   }
 
+  /** Like `list`, for where leaving one out would lose messages. */
+  listWhole(prefix = "refs/"): Map<string, string> {
+    const values = [...this.#values(prefix)];
+    const [unreadable] = values.find(([, value]) => !OID.test(value)) ?? [];
+    if (unreadable) throw damaged(`${unreadable} is unreadable in ${this.#root}`);
+    return new Map(values.map(([name, oid]) => [name.slice(prefix.length), oid]));
+  }
+
   names(prefix = "refs/"): string[] {
     return [...this.#values(prefix).keys()];
   }

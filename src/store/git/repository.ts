@@ -1,9 +1,11 @@
+import { dirname } from "node:path";
 import { CoppiceError, hasCode } from "../../core/errors.ts";
-import type { Disk } from "../disk.ts";
+import { bestEffort, type Disk } from "../disk.ts";
 import { type ConfigValues, editConfig, RepositoryConfig } from "./config.ts";
 import { breakIfStale, isStale } from "./lock.ts";
 import type { ObjectBatch } from "./object-batch.ts";
 import { Objects } from "./objects.ts";
+import { settlePacks } from "./pack-files.ts";
 import { packLoose, sharePacks } from "./packing.ts";
 import { encodePackedRefs, Refs } from "./refs.ts";
 
@@ -42,15 +44,17 @@ export class Repository {
     const taken = (): CoppiceError => new CoppiceError("conflict", `${path} already exists`);
     if (disk.stat(path)) throw taken();
     disk.withTemporary(scratchFolder, (draft) => {
+      disk.create(`${draft}/config`, editConfig("", { ...BARE, ...plan.config }));
       const objects = new Objects(disk, `${draft}/objects`);
       if (plan.sharing) sharePacks(plan.sharing.objects, objects);
       plan.objects.writePacked(objects);
-      const config = { ...BARE, ...plan.config };
-      disk.create(`${draft}/config`, editConfig("", config));
       disk.create(`${draft}/packed-refs`, encodePackedRefs(plan.refs));
       disk.create(`${draft}/HEAD`, `ref: ${plan.head}\n`);
       // Making the last folder syncs the draft, and with it the names above.
       disk.makeFolder(`${draft}/refs`);
+      if (!disk.stat(`${draft}/config`)) {
+        throw new CoppiceError("conflict", `Another process cleared ${draft} away`, { hint: "Try again." });
+      }
       try {
         disk.move(draft, path);
       } catch (error) {
@@ -58,6 +62,14 @@ export class Repository {
       }
     });
     return new Repository(disk, path);
+  }
+
+  /** Makes the names that lead to the refs durable: whoever made them may have been killed before syncing them. */
+  syncPath(): void {
+    const root = dirname(dirname(this.path));
+    for (const folder of [`${this.path}/refs`, this.path, dirname(this.path), root]) this.disk.syncFolder(folder);
+    // Above the store, a folder need not be ours to open.
+    bestEffort(() => this.disk.syncFolder(dirname(root)));
   }
 
   /** Packs if that is due, and clears what dead processes left. Safe beside any other process. */
@@ -68,7 +80,8 @@ export class Repository {
 
   clearLeftovers(): void {
     const { disk, objects } = this;
-    for (const folder of [objects.folder, objects.packFolder]) disk.sweep(folder);
+    disk.sweep(objects.folder);
+    settlePacks(disk, objects.packFolder);
     for (const lock of this.#locks()) breakIfStale(disk, lock);
   }
 
