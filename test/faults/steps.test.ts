@@ -1,8 +1,10 @@
+import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { App } from "../../src/app/app.ts";
 import { Chat } from "../../src/app/chat.ts";
+import { Recorder } from "../../src/app/recorder.ts";
 import { runSlashLine, splitSlashLine } from "../../src/commands/run.ts";
 import { importSources } from "../../src/import/importer.ts";
 import { packLoose } from "../../src/store/git/packing.ts";
@@ -129,4 +131,21 @@ test("a message that is tried again after a failure at any step is saved once, o
     const later = open(storeOn(disk.after(() => false)));
     expect([[...later.branches().keys()], spoken(later).slice(4)], `step ${at}`).toEqual([["main"], ["third"]]);
   }
+});
+
+test("replies that a full disk refused are saved in order once there is room", () => {
+  const disk = new FaultyFs();
+  const session = prepare(storeOn(disk));
+  const recorder = new Recorder(session, { notice() {}, progress() {}, dialogs: {} }, () => {});
+  vi.stubEnv("TMPDIR", scratch());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  disk.onStep = (step) => {
+    if (step.call === "writeFileSync") throw systemError("ENOSPC", step);
+  };
+  for (const text of ["x", "y"]) expect(() => recorder.record(assistant(text))).toThrow(/could not be saved/);
+  expect(readdirSync(tmpdir())).toHaveLength(1);
+  disk.onStep = () => {};
+  recorder.record(user("z"));
+  expect(spoken(open(storeOn(disk))).slice(4)).toEqual(["x", "y", "z"]);
+  expect(readdirSync(tmpdir())).toEqual([]);
 });
