@@ -1,6 +1,6 @@
 import { pick } from "../../app/interaction.ts";
 import { openSession } from "../../app/resume.ts";
-import { shortId } from "../../core/text.ts";
+import { oneLine, shortId } from "../../core/text.ts";
 import type { SearchHit } from "../../store/search/index.ts";
 import type { CommandContext } from "../command.ts";
 import { formatAge } from "../quantities.ts";
@@ -15,7 +15,7 @@ export async function pickHit(context: CommandContext, hits: SearchHit[], title:
     value: hit,
     id: shortId(hit.commit),
     label: hit.snippet,
-    detail: `${hit.name} · ${hit.kind}, ${formatAge(Date.parse(hit.time))}`,
+    detail: `${oneLine(hit.name, 24)} · ${hit.kind}, ${formatAge(Date.parse(hit.time))}`,
     highlights: hit.highlights,
   }));
   const picker = { title, choices, keys: [{ key: "f", label: "fork from here" }] };

@@ -3,7 +3,7 @@ import { printable } from "../../core/text.ts";
 import { LONGEST_QUERY, type SearchQuery } from "./query.ts";
 import { fold } from "./text.ts";
 
-const BEFORE = 40;
+const BEFORE = 30;
 const SNIPPET = 160;
 
 type Span = [start: number, end: number];
