@@ -48,7 +48,8 @@ const INTERFACES: Record<string, (place: Place, id: string) => Promise<(row: Row
     return async (row) => {
       terminal.submit(slash(row));
       const [, json] = lastPrinted.exec(await terminal.waitFor(lastPrinted))!;
-      // So that this result is not taken for the next one.
+      // Clears a draft, and keeps this result from being taken for the next one.
+      terminal.press("C-u");
       terminal.submit("/version");
       await terminal.waitUntilGone(lastPrinted);
       return JSON.parse(json!);

@@ -9,7 +9,6 @@ export default defineCommand({
   details: `Settings: model, agent, author, providers, models, retries, idleTimeoutSeconds, permissions, \
 shellTimeoutSeconds, sandbox, maxSteps, compactAt, verify, mcpServers, remotes. docs/configuration.md describes them. \
 Changes go to your own config.json. Keys are shown masked.`,
-  surfaces: ["shell", "chat"],
   arguments: {
     key: { describe: "Such as `model` or `providers.ollama.baseUrl`", optional: true },
     value: { describe: "JSON, or plain text", optional: true, rest: "text" },

@@ -4,7 +4,6 @@ import { defineCommand } from "../command.ts";
 export default defineCommand({
   summary: "Run stock git on the session's repository",
   details: "Put `--` before git's arguments: `coppice git -- log --graph --oneline --branches`.",
-  surfaces: ["shell", "chat"],
   arguments: { args: { describe: "For git", rest: "list" } },
   async run(context, { args }) {
     const { path } = await context.session();

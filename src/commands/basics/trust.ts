@@ -6,7 +6,6 @@ export default defineCommand({
   summary: "Let this project's own settings and agents take effect",
   details:
     "They can run commands and choose where prompts go, so they are ignored until then, and again after any change.",
-  surfaces: ["shell", "chat"],
   options: { revoke: { type: "flag", describe: "Take the trust back" } },
   async run({ app, ui, yes }, { revoke }) {
     const { project } = app;

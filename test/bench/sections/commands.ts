@@ -49,9 +49,9 @@ const INTERFACES: Record<string, (home: string, id: string) => Promise<Runner>> 
   async Chat(home) {
     const terminal = inTerminal(coppice(home, "-c"));
     await terminal.type("", "build");
-    // With --json no picker opens, and the closing bracket shows that the command is done.
+    // Ctrl-U clears a draft. With --json no picker opens, and the closing bracket shows that the command is done.
     return {
-      time: (line) => clocked(() => terminal.type(`/${line} --json\r`, /\n(\S*[\]}]|\[\])\S*\r/))(),
+      time: (line) => clocked(() => terminal.type(`\x15/${line} --json\r`, /\n(\S*[\]}]|\[\])\S*\r/))(),
       close: terminal.close,
     };
   },
@@ -86,30 +86,23 @@ async function sweep(lines: string[], homeFor: (name: string) => string) {
     const runner = await connect(home, id);
     const samples = new Map(lines.map((line) => [line, [] as number[]]));
     for (let round = 0; round <= ROUNDS; round++) {
-      for (const line of lines.filter((line) => name === "Shell" || !isShellOnly(line, name))) {
+      for (const line of lines) {
         const filled = line.replace("#", String(unique++)).replace("SESSION", id).replace("PROMPT", prompt);
         const ms = await runner.time(filled.replace("FOLDER", `${home}/out`));
         if (round > 0) samples.get(line)!.push(ms);
       }
     }
     await runner.close?.();
-    for (const [line, values] of samples) times.get(line)!.push(values.length > 0 ? median(values) : Number.NaN);
+    for (const [line, values] of samples) times.get(line)!.push(median(values));
   }
   return times;
-}
-
-/** In the chat these open a picker, and a remote caller may not write files. */
-function isShellOnly(line: string, name: string) {
-  return name === "Chat"
-    ? /^(tree|model|agent|sessions|search|trash$)/.test(line)
-    : /^(doctor|transcripts|export)/.test(line);
 }
 
 function print(title: string, sizes: number[], results: Map<string, number[]>[], bare: number) {
   const names = Object.keys(INTERFACES);
   console.log(`\n### ${title}: ${sizes.map(count).join(" / ")}, in ms\n`);
   console.log(`| Command | ${names.join(" | ")} |\n|---|${"---|".repeat(names.length)}`);
-  const cell = (ms: number) => (Number.isNaN(ms) ? "-" : ms > SLOW * bare ? `**${figure(ms)}**` : figure(ms));
+  const cell = (ms: number) => (ms > SLOW * bare ? `**${figure(ms)}**` : figure(ms));
   for (const line of results[0]!.keys()) {
     const cells = names.map((_, at) => results.map((times) => cell(times.get(line)![at]!)).join(" / "));
     console.log(`| \`${line.replace("FOLDER/#", "x").replace("#", "")}\` | ${cells.join(" | ")} |`);
