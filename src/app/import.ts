@@ -110,6 +110,11 @@ async function offerUsualPlaces(app: App, ui: Interaction, yes: boolean): Promis
 async function importInto(app: App, ui: Interaction, sources: Source[], request: ImportRequest): Promise<ImportReport> {
   const placements = new Map<string | undefined, Promise<WorkspacePlacement>>();
   let shown = 0;
+  const progress = (text: string): void => {
+    if (performance.now() < shown + PROGRESS_EVERY_MS) return;
+    shown = performance.now();
+    ui.progress(text);
+  };
   const report = await importSources(app.store, sources, {
     move: request.here,
     deleted: request.deleted,
@@ -121,16 +126,17 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
       return placement;
     },
     onProgress({ done, total, sessions }) {
-      if (performance.now() < shown + PROGRESS_EVERY_MS) return;
-      shown = performance.now();
-      ui.progress(`Importing file ${Math.min(done + 1, total)} of ${total}: ${plural(sessions, "session")} so far`);
+      progress(`Importing file ${Math.min(done + 1, total)} of ${total}: ${plural(sessions, "session")} so far`);
     },
   });
   if (!report.cancelled && report.sessions.length > 0) {
     // Now, so that the first listing and the first search are as quick as later ones.
     ui.progress("Indexing");
     app.store.list();
-    await updateIndex(app.store, { signal: request.signal });
+    await updateIndex(app.store, {
+      signal: request.signal,
+      onProgress: (done, total) => progress(`Indexing session ${done} of ${total}`),
+    });
   }
   ui.progress(undefined);
   return report;

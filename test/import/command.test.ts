@@ -70,3 +70,17 @@ test("/import takes paths from the workspace or the home folder, and leaves stan
   expect([...(await command("/import a.jsonl ~/b.jsonl"))]).toMatchObject([{ tool: "pi" }, { tool: "kward" }]);
   await expect(command("/import -")).rejects.toThrow("only in a shell");
 });
+
+test("a deleted session comes back only when asked, and its copy in the trash stays", async () => {
+  const { cwd, ok, json, run } = installation();
+  writeFiles(cwd, { "s.jsonl": jsonl(pi) });
+  const [{ id }] = await json("import", "s.jsonl", "--here");
+  await ok("export", "copy.json", "-s", id);
+  await ok("delete", "-s", id, "--yes");
+  const trash = await json("trash");
+  const { stdout, stderr, code } = await run(["import", "s.jsonl", "copy.json", "--json"]);
+  expect([code, JSON.parse(stdout), stderr]).toEqual([0, [], expect.stringContaining("1 session that you deleted")]);
+  expect(await json("import", "copy.json", "--deleted")).toMatchObject([{ id, status: "new" }]);
+  expect(await json("import", "s.jsonl")).toMatchObject([{ id, status: "unchanged" }]);
+  expect([trash.length, await json("trash")]).toEqual([1, trash]);
+});
