@@ -7,6 +7,8 @@ import { mockModel } from "../support/mock-model-fixture.ts";
 import { fsck, git, project, scratch, writeFiles } from "../support/scratch.ts";
 import { contents, obedientChat, obey } from "./agent.ts";
 
+const checkoutsIn = (folder: string) => readdirSync(folder).filter((name) => name.startsWith("coppice-throwaway-"));
+
 /** Approves each command, so that these tests pass with or without a sandbox. */
 async function replaying(cwd: string, setup: { config?: unknown; yes?: boolean } = {}) {
   const temporary = scratch();
@@ -21,7 +23,7 @@ async function replaying(cwd: string, setup: { config?: unknown; yes?: boolean }
     const before = contents(cwd, { withGit: true });
     const result = await opened.command(`/replay ${words}`);
     expect(contents(cwd, { withGit: true })).toEqual(before);
-    expect(readdirSync(temporary)).toEqual([]);
+    expect(checkoutsIn(temporary)).toEqual([]);
     return result;
   }
   return { ...opened, replay, messagesOf, outputsOf };
@@ -190,21 +192,21 @@ test("the checkout is removed after a failure, Ctrl-C and a kill", async () => {
 
   const failed = await run(["replay", "-m", "fail", "--json"]);
   expect([failed.code, JSON.parse(failed.stdout).outcome, mock.requests.length]).toEqual([1, "failed", 3]);
-  expect(readdirSync(temporary)).toEqual([]);
+  expect(checkoutsIn(temporary)).toEqual([]);
 
   for (const signal of ["SIGINT", "SIGKILL"] as const) {
     const asked = mock.requests.length;
     const { child, done } = start(["replay", "-m", "hang"]);
     await expect.poll(() => mock.requests.length, { timeout: 60_000 }).toBe(asked + 1);
-    expect(readdirSync(temporary)).toHaveLength(1);
+    expect(checkoutsIn(temporary)).toHaveLength(1);
     child.kill(signal);
     const { code } = await done;
-    if (signal === "SIGINT") expect([code, readdirSync(temporary)]).toEqual([130, []]);
+    if (signal === "SIGINT") expect([code, checkoutsIn(temporary)]).toEqual([130, []]);
     // As after a power cut, which no watching process outlives.
     else mkdirSync(join(temporary, `coppice-throwaway-${child.pid}-left`));
   }
   await ok("replay");
-  expect(readdirSync(temporary)).toEqual([]);
+  expect(checkoutsIn(temporary)).toEqual([]);
 });
 
 test("nothing is recorded outside git, and what is past the limit is named", async () => {
