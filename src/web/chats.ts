@@ -3,6 +3,7 @@ import type { Chat, Prompt } from "../app/chat.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Settings } from "../core/message.ts";
 import type { PermissionAnswer } from "../core/tool.ts";
+import type { Session } from "../store/session.ts";
 import { type Client, LiveChat, type PendingPermission } from "./live-chat.ts";
 
 /** An idle chat is kept only for its context and its grants; its session is on disk. */
@@ -53,12 +54,10 @@ export class Chats {
       if (!id) this.#picked = live;
       this.#talking.delete(live);
       this.#talking.add(live);
-      return live
-        .turn(client, () => prompt(live.chat))
-        .finally(() => {
-          // A new session that was refused must not displace the current one.
-          if (this.#picked === live && !live.chat.session && !live.busy) this.#picked = previous;
-        });
+      return this.#withHost(id, () => live.turn(client, () => prompt(live.chat))).finally(() => {
+        // A new session that was refused must not displace the current one.
+        if (this.#picked === live && !live.chat.session && !live.busy) this.#picked = previous;
+      });
     });
   }
 
@@ -75,7 +74,7 @@ export class Chats {
       const before = JSON.stringify(chat.chosen);
       this.#commanding.add(live);
       try {
-        return await live.serve(client, (signal) => work(chat, signal));
+        return await this.#withHost(id, () => live.serve(client, (signal) => work(chat, signal)));
       } finally {
         this.#commanding.delete(live);
         const now = live.sessionId;
@@ -133,6 +132,22 @@ export class Chats {
     const waiting = this.#picked instanceof LiveChat && !this.#picked.chat.session ? this.#picked.chat : this.#host;
     const { model, agent } = id ? ({} as Settings) : (chosen ?? waiting.chosen);
     return new LiveChat(this.app, { ...options, model, agent, yes: yes || options.yes }, id);
+  }
+
+  /** A terminal that ran `/web` goes along with what is done to its session, or its next prompt would start a branch. */
+  async #withHost<T>(id: string | undefined, work: () => Promise<T>): Promise<T> {
+    const host = this.#host;
+    const { store } = this.app;
+    const place = (session?: Session): string => `${session?.id} ${session?.branch} ${session?.head}`;
+    const before = place(host.session);
+    const isLevel = id !== undefined && id === host.session?.id && before === place(store.open(id));
+    try {
+      return await work();
+    } finally {
+      const hasStayed = isLevel && !host.running && place(host.session) === before;
+      if (hasStayed && store.has(id) && place(store.open(id)) !== before)
+        await host.move((session) => session.settle());
+    }
   }
 
   async #counted<T>(work: () => Promise<T>): Promise<T> {

@@ -8,6 +8,7 @@ import { startServer } from "../../src/web/index.ts";
 import { openChat } from "../support/chat.ts";
 import { installation } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
+import { spoken } from "../support/stores.ts";
 import { clientOf, installationWith, serve } from "./serving.ts";
 
 /** `fetch` would not send another Host. */
@@ -106,6 +107,10 @@ test("/web serves the chat's session, gives the browser an address that works on
   await say("hello");
   const { url } = await run("web");
   expect((await clientOf(url).get("/api/status")).session).toBe(chat.session!.id);
+
+  await clientOf(url).chat({ message: "from the page" });
+  await say("from the terminal");
+  expect([chat.session!.branch, spoken(chat.session!).length]).toEqual(["main", 6]);
 
   await vi.waitUntil(() => existsSync(`${BROWSER}.url`), { timeout: 60_000 });
   const opened = readFileSync(`${BROWSER}.url`, "utf8").trim();

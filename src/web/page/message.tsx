@@ -15,7 +15,14 @@ import { hrefOf } from "./route.ts";
 import { Shown } from "./shown.ts";
 
 const TITLES: Partial<Record<Kind, string>> = { checkpoint: "Checkpoint", approval: "Approved", merge: "Merged" };
-const TIME = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const TIME_TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+function formatTime(time: number): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return "";
+  return (date.toDateString() === new Date().toDateString() ? TIME_TODAY : TIME).format(date);
+}
 
 interface Props {
   message: ViewMessage;
@@ -50,7 +57,7 @@ function Prompt({ message, rest }: Props): JSX.Element {
     <>
       <header>
         <strong>{speaker ?? "You"}</strong>
-        <time>{TIME.format(time)}</time>
+        <time>{formatTime(time)}</time>
         <code class="commit" title={commit}>
           {shortId(commit)}
         </code>
@@ -166,7 +173,7 @@ function Aside({ message, rest }: Props): JSX.Element {
   if (kind === "session" || kind === "origin") {
     return (
       <p class="divider">
-        {kind === "session" ? `Started ${TIME.format(message.time)}` : message.label} <Relative message={message} />
+        {kind === "session" ? `Started ${formatTime(message.time)}` : message.label} <Relative message={message} />
       </p>
     );
   }
