@@ -244,3 +244,18 @@ test("a long or deeply nested message can be read to its end", async () => {
   await button(page, "Show all of it").click();
   await page.getByRole("cell", { name: "last cell" }).waitFor();
 });
+
+test("a command that needs agreement waits for it", async () => {
+  const { coppice } = await installationWith([
+    { toolCalls: [{ name: "write", arguments: { path: "a", content: "a" } }] },
+    "Made",
+  ]);
+  await coppice.ok("--yes", "Make it");
+  const page = await openPage(browser, (await serve(coppice)).url);
+  await send(page, "/undo --files");
+  await button(page, "Yes").waitFor();
+  expect(existsSync(join(coppice.cwd, "a"))).toBe(true);
+  await button(page, "Yes").click();
+  await eventually(() => composer(page).inputValue()).toBe("Make it");
+  expect(existsSync(join(coppice.cwd, "a"))).toBe(false);
+});
