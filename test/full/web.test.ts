@@ -256,6 +256,6 @@ test("a command that needs agreement waits for it", async () => {
   await button(page, "Yes").waitFor();
   expect(existsSync(join(coppice.cwd, "a"))).toBe(true);
   await button(page, "Yes").click();
-  await eventually(() => composer(page).inputValue()).toBe("Make it");
+  await page.getByText("Undone: Make it").waitFor();
   expect(existsSync(join(coppice.cwd, "a"))).toBe(false);
 });
