@@ -1,9 +1,8 @@
 import type { Message } from "../core/message.ts";
 import { Pace } from "../store/pace.ts";
-import type { Problems } from "../store/problems.ts";
-import type { SearchOptions } from "../store/search/index.ts";
-import type { Store } from "../store/store.ts";
+import { Problems } from "../store/problems.ts";
 import { localDay } from "./dates.ts";
+import { progressOf, type Reader, warnOfProblems } from "./reading.ts";
 
 /** Each figure sums the requests that reported it, and is absent if none did. */
 export interface Spending {
@@ -28,16 +27,15 @@ export interface Stats {
 
 /** What the requests on all branches used. A commit that several sessions share counts once. */
 export async function gatherStats(
-  store: Store,
+  { app: { store }, ui, signal }: Reader,
   { workspace, since = -Infinity }: { workspace?: string; since?: number },
-  problems: Problems,
-  { signal, onProgress }: SearchOptions,
 ): Promise<Stats> {
   const total = nothingSpent();
   const days = new Map<string, Spending>();
   const models = new Map<string | undefined, Spending>();
   const workspaces = new Map<string, Spending>();
   const counted = new Set<string>();
+  const problems = new Problems();
   const pace = new Pace(signal);
   const entries = store.catalogue.entries({ workspace }).filter((entry) => entry.updatedAt >= since);
   for (const [done, entry] of entries.reverse().entries()) {
@@ -56,9 +54,10 @@ export async function gatherStats(
       add(groupOf(models, "model" in message ? message.model : undefined), spent);
       add(groupOf(workspaces, entry.workspace), spent);
     }
-    onProgress?.(done + 1, entries.length);
+    progressOf(ui, "Reading")(done + 1, entries.length);
     if (pace.due) await pace.pause();
   }
+  warnOfProblems(ui, problems.list());
   return {
     total,
     days: Array.from(days, ([day, spent]) => ({ day, ...spent })).sort((a, b) => (a.day < b.day ? -1 : 1)),

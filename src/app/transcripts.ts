@@ -5,9 +5,8 @@ import type { CatalogueEntry } from "../store/catalogue.ts";
 import type { Disk } from "../store/disk.ts";
 import { sha1 } from "../store/git/object.ts";
 import { Pace } from "../store/pace.ts";
-import type { Problems } from "../store/problems.ts";
-import type { SearchOptions } from "../store/search/index.ts";
-import type { App } from "./app.ts";
+import { Problems } from "../store/problems.ts";
+import { progressOf, type Reader, warnOfProblems } from "./reading.ts";
 
 /** A file's last line says which home wrote it and from what, so no other file is ever replaced or removed. */
 const MARK = /<!-- coppice transcript (\w{8}) (\w{12}) -->\s*$/;
@@ -25,10 +24,8 @@ export interface TranscriptReport {
 
 /** Writes the transcripts of sessions used since then, keeps older ones current, and removes those of deleted ones. */
 export async function updateTranscripts(
-  { store, disk, home }: App,
+  { app: { store, disk, home }, ui, signal }: Reader,
   { folder, since }: { folder?: string; since: number },
-  problems: Problems,
-  { signal, onProgress }: SearchOptions,
 ): Promise<TranscriptReport> {
   const target = folder ?? join(home, "transcripts");
   if (disk.stat(target)?.isDirectory() === false) {
@@ -45,6 +42,7 @@ export async function updateTranscripts(
 
   const report: TranscriptReport = { folder: target, written: [], removed: [], unchanged: 0, inTheWay: [] };
   const entries = store.catalogue.entries();
+  const problems = new Problems();
   const pace = new Pace(signal);
   for (const [done, entry] of entries.entries()) {
     const { id, problem } = entry;
@@ -58,13 +56,14 @@ export async function updateTranscripts(
       const mark = Buffer.from(`\n<!-- coppice transcript ${owner} ${stampOf(entry)} -->\n`);
       if (parts) disk.replace(fileOf(id), Buffer.concat([...parts, mark]));
       if (parts) report.written.push(id);
-      onProgress?.(done + 1, entries.length);
+      progressOf(ui, "Writing")(done + 1, entries.length);
     }
     if (pace.due) await pace.pause();
   }
   const living = new Set(entries.map(({ id }) => id));
   report.removed = [...present].filter((id) => !living.has(id) && stampOn(id));
   for (const id of report.removed) disk.remove(fileOf(id));
+  warnOfProblems(ui, problems.list());
   return report;
 }
 

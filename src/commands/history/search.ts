@@ -1,14 +1,12 @@
 import { parseMoment } from "../../app/dates.ts";
+import { anyOf, DEFAULT_LIMIT, searchMessages } from "../../app/message-search.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Kind } from "../../core/message.ts";
 import { oneLine, shortId } from "../../core/text.ts";
-import { type SearchHit, type SearchQuery, type SearchResult, search } from "../../store/search/index.ts";
-import { anyOf } from "../../store/search/matcher.ts";
-import { DEFAULT_LIMIT } from "../../store/search/query.ts";
-import { type CommandContext, defineCommand } from "../command.ts";
+import type { SearchHit, SearchQuery, SearchResult } from "../../store/search/index.ts";
+import { defineCommand } from "../command.ts";
 import { formatAge } from "../quantities.ts";
 import { bold, cyan, dim, red, yellow } from "../style.ts";
-import { warnOfProblems, watched } from "./reading.ts";
 
 const KINDS = Object.keys({
   user: 1,
@@ -52,8 +50,7 @@ export default defineCommand({
       workspace: all || reference !== undefined ? undefined : app.workspace,
       session: reference === undefined ? undefined : app.store.find(reference),
     };
-    const result = await searchHere(context, query);
-    warnOfProblems(ui, result.problems);
+    const result = await searchMessages(context, query);
     const notes = notesOn(result, query);
     if (context.surface !== "chat" || !ui.dialogs.pick || result.hits.length === 0) {
       for (const note of notes) ui.notice(note);
@@ -74,15 +71,6 @@ export default defineCommand({
       })
       .join("\n"),
 });
-
-/** Looking for a moved project's sessions checks every repository again, so it waits until there are none here. */
-async function searchHere(context: CommandContext, query: SearchQuery): Promise<SearchResult> {
-  const run = (): Promise<SearchResult> => search(context.app.store, query, watched(context, "Indexing"));
-  const result = await run();
-  if (result.sessions > 0 || query.workspace === undefined) return result;
-  await (await import("../../app/resume.ts")).adoptMovedSessions(context.app, context.ui);
-  return run();
-}
 
 function notesOn({ hits, more, scattered }: SearchResult, { workspace }: SearchQuery): string[] {
   if (hits.length === 0)

@@ -2,11 +2,9 @@ import { daysBefore } from "../../app/dates.ts";
 import { adoptMovedSessions } from "../../app/resume.ts";
 import { gatherStats, type Spending } from "../../app/stats.ts";
 import { oneLine } from "../../core/text.ts";
-import { Problems } from "../../store/problems.ts";
 import { defineCommand } from "../command.ts";
 import { formatCost, formatTokens, UNKNOWN } from "../quantities.ts";
 import { bold, dim, table } from "../style.ts";
-import { warnOfProblems, watched } from "./reading.ts";
 
 export default defineCommand({
   summary: "Show tokens and cost by day, model and workspace",
@@ -19,11 +17,7 @@ export default defineCommand({
     const { app, ui } = context;
     if (here) await adoptMovedSessions(app, ui);
     const since = days === undefined ? undefined : daysBefore(app.store.now(), days);
-    const scope = { workspace: here ? app.workspace : undefined, since };
-    const problems = new Problems();
-    const stats = await gatherStats(app.store, scope, problems, watched(context, "Reading"));
-    warnOfProblems(ui, problems.list());
-    return stats;
+    return gatherStats(context, { workspace: here ? app.workspace : undefined, since });
   },
   render({ total, days, models, workspaces }) {
     if (total.requests === 0) return "There are no replies to count.";

@@ -3,9 +3,7 @@ import { daysBefore } from "../../app/dates.ts";
 import { updateTranscripts } from "../../app/transcripts.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { Problems } from "../../store/problems.ts";
 import { defineCommand } from "../command.ts";
-import { warnOfProblems, watched } from "./reading.ts";
 
 const DEFAULT_DAYS = 14;
 
@@ -23,9 +21,7 @@ export default defineCommand({
       folder: folder ? resolve(app.workspace, folder) : undefined,
       since: daysBefore(app.store.now(), days),
     };
-    const problems = new Problems();
-    const report = await updateTranscripts(app, scope, problems, watched(context, "Writing"));
-    warnOfProblems(ui, problems.list());
+    const report = await updateTranscripts(context, scope);
     for (const file of report.inTheWay) {
       ui.notice(
         `${file} was edited or is not a transcript, and was left alone. Move it away to get a new one.`,
