@@ -44,7 +44,8 @@ export function transferFor(context: SharingContext, plan: ExchangePlan): Transf
   let agreed: Promise<void> | undefined;
   const beforeSending = send && ((): Promise<void> => (agreed ??= confirmFirstPush(context, plan, surroundings)));
   const progress = (text: string): void => ui.progress(text);
-  return new Transfer({ ...surroundings, transport, signal, progress, mode: send, beforeSending }, listing);
+  const warn = (text: string): void => ui.notice(text, "warning");
+  return new Transfer({ ...surroundings, transport, signal, progress, warn, mode: send, beforeSending }, listing);
 }
 
 /** Runs a transfer, and shows the chat what came of it. */

@@ -12,9 +12,9 @@ import { takeObjects } from "../store/receive.ts";
 import { NAME_REF, nameMessage, type Session } from "../store/session.ts";
 import { type Listing, mapTips, remoteRef, STATE_REF, type Tips, under } from "./layout.ts";
 import type { Link } from "./link.ts";
-import { moveRefs } from "./move-refs.ts";
+import { carrySettings, moveRefs } from "./move-refs.ts";
 import { clashes, reconcile } from "./reconcile.ts";
-import { isStale, joinRedactions, type Redactions, readRedactions, writeRedactions } from "./redactions.ts";
+import { isStale, joinRedactions, type Redactions, readRedactions, redactionsOn, writeRedactions } from "./redactions.ts";
 import type { Staging } from "./staging.ts";
 import { readState } from "./state.ts";
 import { refusal, validateCommits, validateRefs } from "./validate.ts";
@@ -94,12 +94,13 @@ export class Incoming {
   }
 
   #checkRedactions(ours: string[], theirs: string[]): void {
-    const { session, state, remote, id } = this.#link;
+    const { session, state, remote, id, surroundings } = this.#link;
     const known = session ? readRedactions(session.repository) : {};
     this.#redactions = joinRedactions(known, state.redactions);
-    if (Object.keys(this.#redactions).length === 0) return;
+    const all = joinRedactions(this.#redactions, redactionsOn(surroundings.store));
+    if (Object.keys(all).length === 0) return;
     const stale = (commits: string[]): string | undefined =>
-      commits.find((commit) => isStale(this.#redactions, this.#history.entry(commit)));
+      commits.find((commit) => isStale(all, this.#history.entry(commit)));
     const here = this.#redactions === known ? undefined : stale(commitsBeyond(this.#source, ours, theirs));
     if (here) {
       throw new CoppiceError(
@@ -110,9 +111,9 @@ export class Incoming {
         },
       );
     }
-    if (!session || !stale(this.#commits)) return;
+    if (!stale(this.#commits)) return;
     throw new CoppiceError("secret", `${remote.label} still holds text that was redacted here`, {
-      hint: `Nothing was pulled. \`coppice unshare ${remote.label} -s ${id}\` removes that copy; then push again.`,
+      hint: `Nothing was pulled. \`coppice unshare ${remote.label} -s ${id}\` removes that copy.`,
     });
   }
 
@@ -169,6 +170,7 @@ export class Incoming {
     const active = candidates.find((branch) => branch && branches.has(branch)) as string;
     session.save(this.#batch);
     const changed = moveRefs(session, ours, next, active);
+    carrySettings(session, renamed, branches);
     const newNames = new Set(renamed.values());
     return {
       created: false,

@@ -22,6 +22,9 @@ export interface CopyRecord extends CopyMode {
   sources: string[];
 }
 
+/** A repository, or the whole store. */
+export type Holder = Pick<Repository, "disk" | "path">;
+
 const LEDGER_FILE = /^([0-9a-f]{16})\.json$/;
 
 /** By the remote's key. */
@@ -44,7 +47,7 @@ export function keepCopy({ refs }: Repository, key: string, tips: string[]): voi
   for (const [name, oid] of kept) if (!tips.includes(name)) refs.update(prefix + name, oid, undefined);
 }
 
-export function readRecord<T>(repository: Repository, name: string): T | undefined {
+export function readRecord<T>(repository: Holder, name: string): T | undefined {
   const path = `${folderOf(repository)}/${name}.json`;
   const data = repository.disk.read(path);
   try {
@@ -54,10 +57,10 @@ export function readRecord<T>(repository: Repository, name: string): T | undefin
   }
 }
 
-export function writeRecord(repository: Repository, name: string, record: unknown): void {
+export function writeRecord(repository: Holder, name: string, record: unknown): void {
   repository.disk.replace(`${folderOf(repository)}/${name}.json`, JSON.stringify(record));
 }
 
-function folderOf(repository: Repository): string {
+function folderOf(repository: Holder): string {
   return `${repository.path}/sharing`;
 }

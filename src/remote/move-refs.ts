@@ -24,3 +24,14 @@ export function moveRefs(session: Session, before: Tips, after: Tips, active: st
   if (switches || changed.length > 0) session.switchTo(active);
   return switches || changed.length > 0;
 }
+
+/** As in git, a branch's settings go with it to a new name, and go when it does. */
+export function carrySettings(session: Session, renamed: Map<string, string>, branches: Map<string, string>): void {
+  const { config } = session.repository;
+  const edits = Object.entries(config.read()).flatMap(([key, value]) => {
+    const [, branch = "", setting] = /^branch\.(.+)\.([^.]+)$/.exec(key) ?? [];
+    if (renamed.has(branch)) return [[key], [`branch.${renamed.get(branch)}.${setting}`, value]];
+    return branch && !branches.has(branch) ? [[key]] : [];
+  });
+  if (edits.length > 0) config.update(Object.fromEntries(edits));
+}

@@ -1,6 +1,6 @@
 import type { Entry } from "../core/message.ts";
-import type { Repository } from "../store/git/repository.ts";
-import { readRecord, writeRecord } from "./ledger.ts";
+import type { Store } from "../store/store.ts";
+import { type Holder, readRecord, writeRecord } from "./ledger.ts";
 
 /**
  * Where `redact` made a history depart from what it was: by a message's place, the commits that may stand there.
@@ -24,10 +24,21 @@ export function joinRedactions(ours: Redactions, theirs: Redactions = {}): Redac
   return newer.length > 0 ? { ...ours, ...Object.fromEntries(newer) } : ours;
 }
 
-export function readRedactions(repository: Repository): Redactions {
-  return readRecord(repository, RECORD) ?? {};
+export function readRedactions(holder: Holder): Redactions {
+  return readRecord(holder, RECORD) ?? {};
 }
 
-export function writeRedactions(repository: Repository, redactions: Redactions): void {
-  writeRecord(repository, RECORD, redactions);
+export function writeRedactions(holder: Holder, redactions: Redactions): void {
+  writeRecord(holder, RECORD, redactions);
+}
+
+/** All that were made on this machine. They also tell a stale relative, or a session that was deleted since. */
+export function redactionsOn({ disk, root }: Store): Redactions {
+  return readRedactions({ disk, path: root });
+}
+
+export function rememberRedactions(store: Store, added: Redactions): void {
+  // Only its time tells one root's place from another's, and unrelated sessions can share that.
+  const specific = Object.entries(added).filter(([place]) => !place.startsWith("root "));
+  writeRedactions({ disk: store.disk, path: store.root }, { ...redactionsOn(store), ...Object.fromEntries(specific) });
 }

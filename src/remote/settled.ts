@@ -43,5 +43,6 @@ export class Settled {
 /** The catalogue's stamp changes with every ref and HEAD, and is empty while it cannot be trusted. */
 function signatureOf(entry: CatalogueEntry, { sessions }: Listing): string | undefined {
   const theirs = Array.from(sessions.get(entry.id) ?? [], ([ref, oid]) => `${ref} ${oid}`).sort();
-  return "stamp" in entry && entry.stamp ? `${entry.stamp} ${theirs.join(" ")}` : undefined;
+  const stamp = "stamp" in entry ? String(entry.stamp) : "";
+  return stamp ? `${stamp} ${theirs.join(" ")}` : undefined;
 }

@@ -8,7 +8,7 @@ import { emptyListing, type Listing, remoteRef, STATE_REF } from "./layout.ts";
 import { Link, type Surroundings } from "./link.ts";
 import { Outgoing } from "./outgoing.ts";
 import { type Staging, withStaging } from "./staging.ts";
-import type { CopyMode } from "./state.ts";
+import { type CopyMode, joinModes, sameState } from "./state.ts";
 import { type Changes, DeletionRefused, type Transport } from "./transport.ts";
 
 /** Families that share one fetch and one push. */
@@ -34,6 +34,7 @@ export interface TransferOptions extends Surroundings {
   transport: Transport;
   signal: AbortSignal;
   progress(text: string): void;
+  warn(text: string): void;
   mode?: CopyMode;
   /** Called before each push, once what would leave has been scanned. Without it, nothing is sent. */
   beforeSending?(): Promise<void>;
@@ -149,6 +150,9 @@ export class Transfer {
       // A subagent's session is sent as its orchestrator's is.
       const parent = family.get(link.id);
       if (link.listed.size === 0) link.leaveOut(links.find(({ id }) => id === parent)?.copy?.mode);
+      else if (!sameState({ copy: joinModes(this.#options.mode, link.state.copy) }, { copy: link.state.copy })) {
+        this.#options.warn(`Session ${link.id}: what was pushed before stays as it is there; \`unshare\` removes it.`);
+      }
       const subtasks = [...family.keys()].filter((id) => family.get(id) === link.id);
       members.push(await Outgoing.prepare(link, link.session as Session, staging, { parent, subtasks }));
     }
@@ -157,6 +161,7 @@ export class Transfer {
     const pieces = function* (): ReturnType<Outgoing["pieces"]> {
       for (const member of sending) yield* member.pieces();
     };
+    this.#options.progress("Looking for secrets");
     await (await this.#options.scanner()).check(pieces(), REMEDY);
     return members;
   }

@@ -19,7 +19,7 @@ export interface Revision {
 }
 
 /** Fields that say what a message is and where it belongs. They hold no free text. */
-const STRUCTURE = new Set(["kind", "event", "session", "lineage", "keep", "subtask"]);
+const STRUCTURE = new Set(["kind", "event", "session", "lineage", "keep", "subtask", "reason", "stop", "failure"]);
 
 /**
  * Writes commits anew, each as the same change on top of its new parents. The result depends only on the commits and

@@ -9,5 +9,6 @@ export const sharing: CommandTable = {
   bundle: () => import("./bundle.ts"),
   unshare: () => import("./unshare.ts"),
   remote: () => import("./remote.ts"),
+  redact: () => import("./redact.ts"),
   allow: () => import("./allow.ts"),
 };
