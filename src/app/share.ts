@@ -48,6 +48,11 @@ export async function shareSession(
 ): Promise<Shared> {
   const { id } = session;
   const remote = await findRemote(context, options.remote, session);
+  if (options.commit && (options.noFiles || readRecord<Ledger>(session.repository, remote.key)?.copy?.noFiles)) {
+    throw new CoppiceError("conflict", `${remote.label} gets this session without files, so it can show no diff`, {
+      hint: "Share it through another remote, or `unshare` it first.",
+    });
+  }
   const outcomes = orThrow(await push(context, remote, [id], options));
   const url = sessionUrl(context.app.store.open(id), remote, options.commit);
   const location = /^[\w@%+=:,./-]+$/.test(remote.address)

@@ -14,7 +14,14 @@ import { type Listing, mapTips, remoteRef, STATE_REF, type Tips, under } from ".
 import type { Link } from "./link.ts";
 import { carrySettings, moveRefs } from "./move-refs.ts";
 import { clashes, reconcile } from "./reconcile.ts";
-import { isStale, joinRedactions, type Redactions, readRedactions, redactionsOn, writeRedactions } from "./redactions.ts";
+import {
+  isStale,
+  joinRedactions,
+  type Redactions,
+  readRedactions,
+  redactionsOn,
+  writeRedactions,
+} from "./redactions.ts";
 import type { Staging } from "./staging.ts";
 import { readState } from "./state.ts";
 import { refusal, validateCommits, validateRefs } from "./validate.ts";
