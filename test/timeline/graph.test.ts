@@ -1,0 +1,60 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { layOutGraph } from "../../src/app/graph-layout.ts";
+import { nest } from "../../src/app/lineage.ts";
+import { isValidRef } from "../../src/store/git/refs.ts";
+import { tidyRefName } from "../../src/store/ref-names.ts";
+
+const graphs = fc.array(fc.array(fc.nat(), { maxLength: 2 }), { size: "medium" }).map((picks) =>
+  picks.map((parents, at) => ({
+    commit: String(at),
+    parents: at ? [...new Set(parents.map((pick) => String(pick % at)))] : [],
+  })),
+);
+
+test("following each line up from a commit leads to its parents", () => {
+  const property = fc.property(graphs, (nodes) => {
+    const rows = layOutGraph(nodes, nodes.at(-1)?.commit);
+    expect(rows.map(({ node }) => node.commit).sort()).toEqual(nodes.map(({ commit }) => commit).sort());
+    const lines = new Map<number, string>();
+    for (const { node, lane, from, below } of rows) {
+      expect(from.map((other) => lines.get(other))).toEqual(node.parents);
+      lines.set(lane, node.commit);
+      for (const other of lines.keys()) if (!below.includes(other)) lines.delete(other);
+    }
+    expect(lines.size).toBe(0);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("a thousand rewinds need two lanes", () => {
+  const nodes = Array.from({ length: 1000 }, (_, at) => [
+    { commit: `${at}`, parents: [`${at - 1}`] },
+    { commit: `left ${at}`, parents: [`${at}`] },
+  ]).flat();
+  expect(Math.max(...layOutGraph(nodes, "999").map(({ lane }) => lane))).toBe(1);
+});
+
+test("a family stands where its newest member does, and a loop of parents loses nobody", () => {
+  const session = (id: string, parent?: string) => ({
+    id,
+    lineage: parent ? { relation: "fork" as const, session: parent } : undefined,
+  });
+  const rows = nest([
+    session("c", "a"),
+    session("x"),
+    session("b", "a"),
+    session("a"),
+    session("p", "q"),
+    session("q", "p"),
+  ]);
+  expect(rows.map(({ prefix, item }) => prefix + item.id)).toEqual(["a", "├─ c", "└─ b", "x", "q", "└─ p"]);
+});
+
+test("any typed name tidies to a valid ref or to nothing", () => {
+  const typed = fc
+    .array(fc.constantFrom(...". / - .lock @ { ~ \\ a é * \0 \n".split(" "), " "))
+    .map((parts) => parts.join(""));
+  const property = fc.property(typed, (text) => !tidyRefName(text) || isValidRef(`refs/tags/${tidyRefName(text)}`));
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
