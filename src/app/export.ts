@@ -8,10 +8,10 @@ import type { Chat } from "./chat.ts";
 import { confirm } from "./interaction.ts";
 
 /** In the format of this file extension; Markdown for any that is unknown. */
-export async function exportPieces(_app: App, session: Session, extension: string): Promise<Iterable<string>> {
+export async function exportPieces(app: App, session: Session, extension: string): Promise<Iterable<string>> {
   if (extension === ".json") return (await import("../export/json.ts")).exportJson(session);
-  if (/^\.html?$/.test(extension))
-    throw new CoppiceError("usage", "HTML is not an export format", { hint: "Use .md or .json." });
+  if (extension === ".html" || extension === ".htm")
+    return [await (await import("./html-export.ts")).exportHtml(app, session)];
   return (await import("../export/markdown.ts")).exportMarkdown(session);
 }
 

@@ -3,6 +3,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { ConfigValues } from "./git/config.ts";
 import { reviseLocked } from "./git/lock.ts";
+import { unlessDamaged } from "./git/object.ts";
 import { BRANCHES, TAGS } from "./git/refs.ts";
 import { FORK_MARK, findRefName, newRefName } from "./ref-names.ts";
 import type { Session } from "./session.ts";
@@ -100,7 +101,7 @@ export function renameBranch(store: Store, session: Session, branch: string, typ
 /** The branch that holds the head. Stock git can leave HEAD on a commit that none holds. */
 function keepHead(session: Session): string {
   const branches = session.branches();
-  const isHeld = branches.has(session.branch) || session.history.contains(branches.values(), session.head);
+  const isHeld = branches.has(session.branch) || holds(session, [...branches.values()]);
   return isHeld ? session.branch : session.createBranch(session.branch, session.head);
 }
 
@@ -110,7 +111,11 @@ function isUnused(session: Session): boolean {
   if (departure(config, session.branch)?.start !== session.head) return false;
   const lasting = [...session.branches()].filter(([name, tip]) => departure(config, name)?.start !== tip);
   const others = lasting.filter(([name]) => name !== session.branch).map(([, tip]) => tip);
-  return session.history.contains(others, session.head);
+  return holds(session, others);
+}
+
+function holds({ history, head }: Session, tips: string[]): boolean {
+  return unlessDamaged(() => history.contains(tips, head)) ?? false;
 }
 
 function remove(session: Session, { branch, commit }: Position): boolean {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { CoppiceError, hasCode } from "../core/errors.ts";
-import { damaged, type ObjectReader, type ObjectType, OID } from "./git/object.ts";
+import { CoppiceError } from "../core/errors.ts";
+import { type ObjectReader, type ObjectType, OID, unlessDamaged } from "./git/object.ts";
 import { removeObjects } from "./git/packing.ts";
 import { reachable } from "./git/reachable.ts";
 import { Repository } from "./git/repository.ts";
@@ -65,12 +65,7 @@ function removeUnneeded(repository: Repository, oids: Set<string>, sources: Repo
 
 /** Undefined if damage hides some of it. */
 function held(repository: Repository): Map<string, ObjectType> | undefined {
-  try {
-    return reachable(repository.objects, tipsOf(repository));
-  } catch (error) {
-    if (hasCode(error, "damaged")) return undefined;
-    throw error;
-  }
+  return unlessDamaged(() => reachable(repository.objects, tipsOf(repository)));
 }
 
 /** Any of them may be a commit. */
@@ -78,9 +73,8 @@ function everything({ objects }: Repository): Map<string, ObjectType> {
   return new Map(objects.list().map((oid) => [oid, "commit"]));
 }
 
-function tipsOf({ refs, path }: Repository): string[] {
-  const tips = [...refs.list().values()];
-  if (tips.length < refs.names().length) throw damaged(`A ref is unreadable in ${path}`);
+function tipsOf({ refs }: Repository): string[] {
+  const tips = [...refs.listWhole("refs/").values()];
   const head = refs.head();
   return OID.test(head) ? [head, ...tips] : tips;
 }

@@ -1,7 +1,10 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Lineage } from "../core/message.ts";
+import { shortId } from "../core/text.ts";
 import { Catalogue, type CatalogueEntry } from "./catalogue.ts";
+import { BRANCHES } from "./git/refs.ts";
 import { Repository } from "./git/repository.ts";
+import { History } from "./history.ts";
 import { purgeRelatives } from "./purge.ts";
 import { forgetIndex } from "./search/index.ts";
 import { Session } from "./session.ts";
@@ -69,13 +72,14 @@ export function listTrash(store: Store): Trashed[] {
 }
 
 export function restoreFromTrash(store: Store, sessions: Trashed[]): void {
-  const present = sessions.find(({ id }) => store.disk.stat(store.pathOf(id)));
+  const present = sessions.find(({ id }) => store.disk.stat(`${store.pathOf(id)}/HEAD`));
   if (present) {
     throw new CoppiceError("conflict", `There is a session ${present.id} already, at ${store.pathOf(present.id)}`, {
       hint: `Nothing was restored. The deleted copy is the repository ${present.path}.`,
     });
   }
   for (const { id, path } of sessions.toReversed()) {
+    absorbRemnant(store, store.pathOf(id), path);
     store.disk.move(path, store.pathOf(id));
     store.disk.remove(tombstone(store, id));
   }
@@ -106,6 +110,18 @@ export function emptyTrash(store: Store, sessions: Trashed[]): string[] {
     });
   }
   return damaged;
+}
+
+/** A chat that still showed a deleted session may have written on where it was. That is kept, on branches of its own. */
+function absorbRemnant({ disk }: Store, from: string, into: string): void {
+  if (!disk.stat(from)) return;
+  const [remnant, whole] = [new Repository(disk, from), new Repository(disk, into)];
+  for (const oid of remnant.objects.list()) whole.objects.loose.write(oid, remnant.objects.read(oid));
+  for (const tip of remnant.refs.list(BRANCHES).values()) {
+    const isHeld = new History(whole.objects).contains(whole.refs.list(BRANCHES).values(), tip);
+    if (!isHeld) whole.refs.update(`${BRANCHES}after-delete-${shortId(tip)}`, undefined, tip);
+  }
+  disk.removeTree(from);
 }
 
 function catalogueOf({ disk, root, cacheFolder, turns, now }: Store): Catalogue {

@@ -24,6 +24,7 @@ test("Markdown has what was compacted too, and is not written over a file unaske
   expect(readFileSync(join(cwd, "my notes.md"), "utf8")).toBe(readFileSync(path, "utf8"));
   expect(JSON.parse(readFileSync((await command("/export out/A.JSON")).path, "utf8")).id).toBe(session().id);
   expect(readdirSync(join(cwd, "out"))).toEqual(["A.JSON"]);
+  expect(readFileSync((await command("/export page.html")).path, "utf8")).toMatch(/^<!doctype html>.*re p3/is);
 });
 
 test("no message can break the document", () => {

@@ -98,8 +98,14 @@ test("emptying waits for a busy relative, and leaves a damaged one alone", async
 test("a chat that still shows a deleted session does not stand in the way of restoring it", async () => {
   const chat = await chatting(["one"]);
   const other = await chat.reopen();
-  const { id } = await other.command("/delete -y");
-  await expect(chat.say("two")).rejects.toThrow();
+  const { id, path } = chat.session();
+  await other.command("/delete -y");
+  const saved = await chat.say("two").then(
+    () => true,
+    () => false,
+  );
   await other.command(`/trash restore ${id}`);
   expect((await chat.reopen()).prompts()).toEqual(["one"]);
+  expect(git(path, "log", "--branches").includes("user: two")).toBe(saved);
+  fsck(path);
 });
