@@ -1,12 +1,15 @@
-import { Lexer, walkTokens } from "marked";
+import markdownIt, { type Env } from "markdown-it";
 import { describeCall } from "../core/headline.ts";
 import type { Entry, Message } from "../core/message.ts";
 import { oneLine, printable, shortId } from "../core/text.ts";
 import type { Session } from "../store/session.ts";
 
-/** Longer text is not parsed, since odd Markdown can take quadratic time. */
-const LONGEST_PARSED = 32_000;
+/** Longer text is fenced unread. */
+const LONGEST_PARSED = 200_000;
 const END = "coppice-end";
+const ACTIVE = ["html_block", "html_inline", "image"];
+
+let parser: ReturnType<typeof markdownIt> | undefined;
 
 /** The active branch from its root, with what was compacted too. In pieces, so that no string has to hold it all. */
 export function* exportMarkdown(session: Session): Generator<string> {
@@ -76,20 +79,14 @@ function prose(text: string): string {
 
 /** It leaves no fence open, has no HTML, fetches no image when viewed, and does not pose as one of our headings. */
 function keepsToItself(text: string): boolean {
-  if (/· [0-9a-f]{8}\b|```~|~~~`/.test(text)) return false;
+  if (/· [0-9a-f]{8}\b/.test(text)) return false;
   if (!/```|~~~|<|!\[|\]:/.test(text)) return true;
   if (text.length > LONGEST_PARSED) return false;
-  try {
-    const tokens = Lexer.lex(`${text}\n\n# ${END}`);
-    let isInert = true;
-    walkTokens(tokens, ({ type }) => {
-      if (type === "html" || type === "image" || type === "def") isInert = false;
-    });
-    return isInert && tokens.at(-1)?.raw === `# ${END}`;
-  } catch {
-    // Nested too deeply to parse.
-    return false;
-  }
+  parser ??= markdownIt({ html: true });
+  const found: Env = {};
+  const blocks = parser.parse(`${text}\n\n# ${END}`, found);
+  const isActive = blocks.some((block) => [block, ...(block.children ?? [])].some(({ type }) => ACTIVE.includes(type)));
+  return !isActive && !found.references && blocks.at(-1)?.type === "heading_close" && blocks.at(-2)?.content === END;
 }
 
 /** The fence is longer than any run of backticks inside. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
-import { type ObjectReader, type ObjectType, OID, unlessDamaged } from "./git/object.ts";
+import { damaged, type ObjectReader, type ObjectType, OID, unlessDamaged } from "./git/object.ts";
 import { removeObjects } from "./git/packing.ts";
 import { reachable } from "./git/reachable.ts";
 import { Repository } from "./git/repository.ts";
@@ -73,8 +73,9 @@ function everything({ objects }: Repository): Map<string, ObjectType> {
   return new Map(objects.list().map((oid) => [oid, "commit"]));
 }
 
-function tipsOf({ refs }: Repository): string[] {
-  const tips = [...refs.listWhole("refs/").values()];
+function tipsOf({ refs, path }: Repository): string[] {
+  const tips = [...refs.list().values()];
+  if (tips.length < refs.names().length) throw damaged(`A ref is unreadable in ${path}`);
   const head = refs.head();
   return OID.test(head) ? [head, ...tips] : tips;
 }

@@ -56,7 +56,7 @@ test("from a shell, the picker forks with the prompt ready to edit, and nests an
   terminal.press("f");
   await terminal.waitFor(/Fork from before[\s\S]*› two/);
   terminal.press("Enter");
-  await terminal.waitFor(/─\ntwo\s*\n─/);
+  await terminal.waitFor(/─\n two\s*\n─/);
   terminal.submit(" and a half");
   await terminal.waitFor("› two and a half");
   await terminal.idle();
@@ -74,7 +74,7 @@ test("rewind, edit, go on, and take the way back", async () => {
   terminal.submit("/rewind");
   await terminal.waitFor(/Rewind to before[\s\S]*› three/);
   terminal.press("Up", "Enter");
-  await terminal.waitFor(/─\ntwo\s*\n─/);
+  await terminal.waitFor(/─\n two\s*\n─/);
   terminal.submit(" again");
   await terminal.waitFor("› two again");
   await terminal.idle();
@@ -115,7 +115,7 @@ test("the tree unfolds, is searched, and moves on Enter, also into a relative", 
 
   terminal.submit("/tree --family");
   await terminal.waitFor(`(${fork.id}:main) user: elsewhere`);
-  terminal.press("End", "Enter");
+  terminal.press("PageDown", "Enter");
   await terminal.waitFor("On main");
   terminal.submit("/session-id");
   await terminal.waitFor(`coppice resume ${fork.id}`);

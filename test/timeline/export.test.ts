@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { marked } from "marked";
+import markdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { type ExportedSession, exportJson } from "../../src/export/json.ts";
 import { exportMarkdown } from "../../src/export/markdown.ts";
@@ -34,12 +34,12 @@ test("no message can break the document", () => {
     const session = sessionWith(memoryStore(), first, second);
     session.append({ kind: "tool", tool: first, callId: "1", text: second });
     session.append({ kind: "user", text: "the end" });
-    const html = marked([...exportMarkdown(session)].join(""), { async: false });
+    const html = markdownIt({ html: true }).render([...exportMarkdown(session)].join(""));
     expect(html.match(/<h2>(User|Assistant).* · /g)).toHaveLength(3);
     expect(html).not.toMatch(/<!--|<img|<pre>(?!<code)/);
     expect(html).toMatch(/<\/h2>\n<p>the end<\/p>\n$/);
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("sound Markdown stays Markdown", () => {
