@@ -28,7 +28,7 @@ export interface Interlude {
 export interface ReplayPlan {
   conversation: Entry[];
   /** `files` go on top of the commit or, with `copies`, on top of a copy of the workspace as it is now. */
-  start: { commit?: string; branch?: string; copies: boolean; files: FileState[] };
+  start: { time: number; commit?: string; branch?: string; copies: boolean; files: FileState[] };
   /** What the user did to the workspace before each prompt but the first, by the prompt's commit. */
   interludes: Map<string, Interlude>;
 }
@@ -49,7 +49,13 @@ export async function planReplay(
   moment.files = usable(moment.files);
   const files = Array.from(moment.files, ([path, content]) => ({ path, content }));
   const copies = !moment.commit && !(repository && history.snapshotAt(first.commit));
-  const start = { commit: moment.commit, copies, branch: first.message.workspaceBranch, files };
+  const start = {
+    time: first.message.time,
+    commit: moment.commit,
+    copies,
+    branch: first.message.workspaceBranch,
+    files,
+  };
 
   const turns = turnsOf(conversation, recordedChanges(session.history, conversation));
   const interludes = new Map<string, Interlude>();

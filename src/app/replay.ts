@@ -6,7 +6,9 @@ import { oneLine } from "../core/text.ts";
 import { isRunning } from "../store/processes.ts";
 import type { Session } from "../store/session.ts";
 import { Checkout, copyWorkspace } from "../workspace/checkout.ts";
-import { sandboxWorks, writeFileStates } from "../workspace/index.ts";
+import { bringIgnored } from "../workspace/ignored-files.ts";
+import { type SandboxOptions, sandboxWorks, writeFileStates } from "../workspace/index.ts";
+import { within } from "../workspace/paths.ts";
 import { sweepThrowaways, withThrowaway } from "../workspace/throwaway.ts";
 import type { App } from "./app.ts";
 import { Chat } from "./chat.ts";
@@ -68,14 +70,19 @@ export async function replaySession(
 
   const replayWith = (model: string | undefined, at: number): Promise<Replayed> =>
     withThrowaway(env, async (folder) => {
-      const { top, root } = await prepare(app, plan, folder, !askEveryCommand, signal);
+      const { root, sandbox, missing } = await prepare(app, plan, folder, !askEveryCommand, signal);
+      if (at === 0 && missing.length > 0) {
+        ui.notice(
+          `The replay lacks ignored files that are sensitive, large or changed since: ${oneLine(missing.join(", "), 200)}`,
+        );
+      }
       const name = `${oneLine(original.name(), 60)} (replay${model ? `, ${model}` : ""})`;
       const chat = new Chat(app, labelled(ui, models.length > 1 ? `${model}: ` : "", statuses, at), {
         root,
         model,
         permissions,
         askEveryCommand,
-        sandbox: { alias: workspace, writable: [top], unconfined: Boolean(askEveryCommand) },
+        sandbox,
         newSession: { name, lineage, time },
       });
       const outcome = await replayTurns(chat, plan, folder, signal).finally(() => chat.close());
@@ -98,17 +105,28 @@ async function prepare(
   folder: string,
   confined: boolean,
   signal: AbortSignal,
-): Promise<{ top: string; root: string }> {
+): Promise<{ root: string; sandbox: SandboxOptions; missing: string[] }> {
   const { env, workspace } = app;
   const top = join(folder, "work", basename(workspace));
-  const checkout = await Checkout.of(workspace, top, env, signal);
+  const checkout = await Checkout.of(workspace, top, env, signal, folder);
   await checkout?.populate(start.commit, start.branch);
-  if (confined && process.platform === "linux") await checkout?.detachIfHidden();
   const root = checkout?.root ?? top;
-  if (start.copies) await copyWorkspace(workspace, root, env, app.saves ? realpathSync(app.home) : app.home, signal);
+  const sessions = app.saves ? realpathSync(app.home) : app.home;
+  const generated = start.copies ? await copyWorkspace(workspace, root, env, sessions, signal) : [];
   if (signal.aborted) throw cancelled();
   writeFileStates(root, start.files);
-  return { top, root };
+  const from = checkout?.original ?? workspace;
+  const { lent, missing } = await bringIgnored({
+    from,
+    paths: ((await checkout?.ignored()) ?? generated).filter(
+      (path) => within(join(from, path), sessions) === undefined,
+    ),
+    to: top,
+    asOf: start.time,
+    scratch: confined && process.platform === "linux" ? folder : undefined,
+  });
+  const sandbox = { alias: workspace, top, writable: [top], readable: checkout?.links, lent, unconfined: !confined };
+  return { root, sandbox, missing };
 }
 
 /** Several replays share the one line of progress. */

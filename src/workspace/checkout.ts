@@ -1,14 +1,14 @@
-import { constants, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { cp, lstat } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { FileContent } from "../core/files.ts";
-import { records } from "./capture/inspect.ts";
+import { inspect, records, status } from "./capture/inspect.ts";
 import { ALLOWANCE, holdsHome, isGeneratedFolder } from "./capture/skip.ts";
 import { readFileState } from "./files.ts";
 import { type GitOptions, runGit } from "./git.ts";
 import type { Environment } from "./options.ts";
-import { isSensitive, namesGitFolder, within } from "./paths.ts";
+import { isSensitive, namesGitFolder } from "./paths.ts";
 import { findRepository, prefixOf, type Repository, repositoryAt } from "./repository.ts";
 
 const COMMIT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -24,13 +24,24 @@ export class Checkout {
   readonly top: string;
   /** What stands for the workspace. */
   readonly root: string;
+  /** The symlinks through which it and its submodules reach the user's objects. A sandbox must keep them readable. */
+  readonly links: string[] = [];
+  readonly #scratch: string;
   readonly #workspace: string;
   readonly #source: Repository;
   readonly #prefix: string;
   readonly #env: Environment;
   readonly #signal: AbortSignal | undefined;
 
-  private constructor(source: Repository, workspace: string, top: string, env: Environment, signal?: AbortSignal) {
+  private constructor(
+    source: Repository,
+    workspace: string,
+    top: string,
+    scratch: string,
+    env: Environment,
+    signal?: AbortSignal,
+  ) {
+    this.#scratch = scratch;
     this.top = top;
     this.#workspace = workspace;
     this.#source = source;
@@ -46,15 +57,19 @@ export class Checkout {
     top: string,
     env: Environment,
     signal?: AbortSignal,
+    scratch: string = dirname(top),
   ): Promise<Checkout | undefined> {
     const source = findRepository(workspace);
     if (!source) return undefined;
-    const checkout = new Checkout(source, workspace, top, env, signal);
+    const checkout = new Checkout(source, workspace, top, scratch, env, signal);
     if (checkout.#prefix && (await checkout.#askSource("check-ignore", "."))) return undefined;
     const format = await checkout.#askSource("rev-parse", "--show-object-format");
     mkdirSync(top, { recursive: true });
     await checkout.#git(["init", "-q", "--template=", `--object-format=${format}`]);
-    writeFileSync(checkout.#alternates, `${join(source.commonDir, "objects")}\n`);
+    const link = join(mkdtempSync(join(scratch, "borrowed-")), "objects");
+    symlinkSync(join(source.commonDir, "objects"), link);
+    checkout.links.push(link);
+    writeFileSync(join(top, ".git/objects/info/alternates"), `${link}\n`);
     for (const name of ["shallow", "info/exclude", "info/attributes"]) {
       const file = join(source.commonDir, name);
       if (existsSync(file)) await cp(file, join(top, ".git", name), { dereference: true });
@@ -88,7 +103,7 @@ export class Checkout {
   /** These files as git would check them out. Those that the commit lacks are null. */
   async filesAt(commit: string | undefined, paths: string[]): Promise<Map<string, FileContent | null>> {
     if (!commit || paths.length === 0) return new Map(paths.map((path) => [path, null]));
-    const folder = mkdtempSync(join(dirname(this.top), "files-"));
+    const folder = mkdtempSync(join(this.#scratch, "files-"));
     const set = { GIT_INDEX_FILE: join(folder, "index") };
     await this.#git(["read-tree", commit], { set });
     const input = paths.map((path) => `${this.#prefix}${path}\0`).join("");
@@ -127,19 +142,16 @@ export class Checkout {
     }
   }
 
-  /** Gives the checkout objects of its own if the user's lie where bubblewrap mounts something else. */
-  async detachIfHidden(workspace: string = this.#workspace): Promise<void> {
-    const objects = join(this.#source.commonDir, "objects");
-    if ([workspace, "/tmp"].every((hidden) => within(hidden, objects) === undefined)) return;
-    // No hard links: a command could write through them. Where the file system can share blocks, it does.
-    const filter = (): boolean => !this.#signal?.aborted;
-    rmSync(this.#alternates);
-    await cp(objects, join(this.top, ".git/objects"), {
-      recursive: true,
-      dereference: true,
-      mode: constants.COPYFILE_FICLONE,
-      filter,
-    });
+  /** The top level of the user's repository. */
+  get original(): string {
+    return this.#source.top;
+  }
+
+  /** What the user's repository ignores now, from its top level. A folder is named as a whole. */
+  async ignored(): Promise<string[]> {
+    const inspector = inspect(this.#source.top, this.#env);
+    const entries = inspector ? await status(inspector, ["--untracked-files=all", "--ignored=matching"]) : [];
+    return entries.flatMap(({ kind, path }) => (kind === "ignored" ? path.replace(/\/$/, "") : []));
   }
 
   async #populateSubmodules(): Promise<void> {
@@ -147,14 +159,10 @@ export class Checkout {
       const [, commit, path = ""] = /^160000 (\w+) \d\t(.*)$/s.exec(entry) ?? [];
       const folder = join(this.#source.top, path);
       if (!commit || !repositoryAt(folder)) continue;
-      const inner = await Checkout.of(folder, join(this.top, path), this.#env, this.#signal);
+      const inner = await Checkout.of(folder, join(this.top, path), this.#env, this.#signal, this.#scratch);
       if (await inner?.has(commit)) await inner?.populate(commit, undefined);
-      await inner?.detachIfHidden(this.#workspace);
+      this.links.push(...(inner?.links ?? []));
     }
-  }
-
-  get #alternates(): string {
-    return join(this.top, ".git/objects/info/alternates");
   }
 
   async #askSource(...args: string[]): Promise<string> {
@@ -178,14 +186,14 @@ export class Checkout {
   }
 }
 
-/** Copies a workspace that is no repository, without sensitive files, generated folders and the folder `except`. */
+/** Copies a workspace that is no repository, without sensitive files, generated folders and the folder `except`. Returns the generated folders. */
 export async function copyWorkspace(
   workspace: string,
   to: string,
   env: Environment,
   except: string,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<string[]> {
   const tooLarge = new CoppiceError(
     "limit",
     `${workspace} is a home folder or has over ${ALLOWANCE.files} files or 1 GiB, too much to copy`,
@@ -195,8 +203,10 @@ export async function copyWorkspace(
   );
   if (holdsHome(workspace, env)) throw tooLarge;
   let [files, bytes] = [0, 0];
+  const generated: string[] = [];
   const filter = async (source: string): Promise<boolean> => {
     const path = relative(workspace, source);
+    if (isGeneratedFolder(path)) generated.push(path);
     if (signal.aborted || source === except || isSensitive(path) || isGeneratedFolder(path) || namesGitFolder(path))
       return false;
     const stats = await lstat(source);
@@ -205,4 +215,5 @@ export async function copyWorkspace(
     return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink();
   };
   await cp(workspace, to, { recursive: true, verbatimSymlinks: true, filter });
+  return generated;
 }

@@ -1,6 +1,5 @@
 // Imported at every start-up: whatever needs child processes or a library loads on first use.
 
-import type { FileState } from "../core/files.ts";
 import type { Attachment, SeenFile } from "../core/message.ts";
 import type { ToolOutcome } from "../core/tool.ts";
 import type { CommandControl, Environment, WorkspaceOptions } from "./options.ts";
@@ -37,10 +36,6 @@ export async function listFiles(root: string): Promise<string[]> {
 
 export async function sandboxWorks(): Promise<boolean> {
   return (await import("./shell/sandbox.ts")).sandboxWorks();
-}
-
-export async function uncommittedChanges(root: string, env: Environment): Promise<FileState[]> {
-  return (await import("./uncommitted.ts")).uncommittedChanges(root, env);
 }
 
 export async function workspaceDiff(root: string, env: Environment): Promise<string> {

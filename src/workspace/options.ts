@@ -1,10 +1,24 @@
 export type Environment = Record<string, string | undefined>;
 
+/** The folder `from` shows through the folder `at`. What is written goes to `at`, or fails where there are no overlays. */
+export interface Lent {
+  from: string;
+  at: string;
+  /** For the overlay's own use, on the file system of `at`. */
+  scratch: string;
+}
+
 export interface SandboxOptions {
   /** Folders besides the root that commands may write to. */
   writable?: string[];
   /** A path at which the root is also visible, hiding what is really there. */
   alias?: string;
+  /** The folder above the root that the alias's parents stand for, up to the top level of a repository. */
+  top?: string;
+  /** Symlinks, each alone in its folder, that lead to their targets, read-only, even where the sandbox hides those. */
+  readable?: string[];
+  /** On Linux only. */
+  lent?: Lent[];
   /**
    * For a machine where `sandboxWorks()` is false, on which commands are otherwise refused. They then run with no
    * confinement, and `alias` is only replaced in their text: the caller must ask about each one.

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { CoppiceError, hasCode } from "../core/errors.ts";
-import type { WorkspaceOptions } from "./options.ts";
+import type { Lent, WorkspaceOptions } from "./options.ts";
 import { findRepository } from "./repository.ts";
 
 const SENSITIVE = new RegExp(
@@ -60,12 +60,22 @@ export function gitFolderTest(root: string): (path: string) => boolean {
 }
 
 export interface Location {
-  /** Absolute, with every symlink followed, dangling ones too. */
+  /** Absolute, with every symlink followed, dangling ones too. For a lent file, the lender's, which is only to be read. */
   real: string;
   /** Relative to the workspace when inside it, otherwise `real`. */
   path: string;
   inside: boolean;
   sensitive: boolean;
+}
+
+/** Where the bytes are that a confined command finds at `path`. */
+function backingOf(path: string, lent: Lent[] = []): string {
+  for (const { from, at } of lent) {
+    const inner = within(at, path);
+    if (inner !== undefined && (lstat(path)?.isDirectory() ?? true) && lstat(join(from, inner)))
+      return join(from, inner);
+  }
+  return path;
 }
 
 export function locate(options: Pick<WorkspaceOptions, "root" | "env" | "sandbox">, given: string): Location {
@@ -77,19 +87,20 @@ export function locate(options: Pick<WorkspaceOptions, "root" | "env" | "sandbox
     if (dirname(path) === path) return path;
     const folder = follow(dirname(path));
     const here = join(folder, basename(path));
-    const stats = lstat(here);
-    if (!stats) return here;
+    const backing = backingOf(here, sandbox?.lent);
+    const stats = lstat(backing);
+    if (!stats || (backing !== here && !stats.isSymbolicLink())) return here;
     // The native call gives the letter case that is on disk.
     if (!stats.isSymbolicLink()) return here === sandbox?.alias ? root : realpathSync.native(here);
     if (++links > 40) throw new CoppiceError("io", `${given} is a loop of symlinks`, { hint: "Name a real file." });
-    return follow(resolve(folder, readlinkSync(here)));
+    return follow(resolve(folder, readlinkSync(backing)));
   };
   const named = resolve(root, env.HOME && /^~(\/|$)/.test(given) ? env.HOME + given.slice(1) : given);
   const real = follow(named);
   const inner = within(root, real);
   const path = inner === undefined ? real : inner || ".";
   return {
-    real,
+    real: backingOf(real, sandbox?.lent),
     path,
     inside: inner !== undefined,
     sensitive: isSensitive(path) || isSensitive(within(root, named) ?? named),
@@ -104,5 +115,5 @@ export function locateWritable(options: WorkspaceOptions, given: string): Locati
   if (gitFolderTest(options.root)(location.path)) {
     throw new CoppiceError("denied", `${given} is inside .git`, { hint: "Use git commands to change a repository." });
   }
-  return location;
+  return { ...location, real: join(options.root, location.path) };
 }

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Snapshot } from "../core/snapshot.ts";
 import { type Allowance, copyFiles } from "./capture/copies.ts";
-import { inspect, records, status } from "./capture/inspect.ts";
+import { inspect, records, uncommittedFiles } from "./capture/inspect.ts";
 import { holdsHome } from "./capture/skip.ts";
 import { runGit } from "./git.ts";
 import { type Environment, MIB } from "./options.ts";
@@ -16,11 +16,11 @@ const MOST_NAMED = 100;
 
 /** Undefined outside a repository, and in a home folder. */
 export async function takeSnapshot(root: string, env: Environment): Promise<Snapshot | undefined> {
-  const inspector = holdsHome(root, env) ? undefined : await inspect(root, env);
+  const inspector = holdsHome(root, env) ? undefined : inspect(root, env);
   if (!inspector) return undefined;
-  const entries = await status(inspector, ["--untracked-files=all"]);
+  const entries = await uncommittedFiles(inspector, "all");
   const considered = entries.length > MOST_CANDIDATES ? entries.filter(({ kind }) => kind !== "untracked") : entries;
-  const paths = new Set(considered.map(({ path }) => path).filter((path) => !/\/$|\ufffd/.test(path)));
+  const paths = new Set(considered.map(({ path }) => path));
   const copies = copyFiles(root, paths, AT_A_PROMPT);
   const files: Snapshot["files"] = new Map();
   const omitted: string[] = [];

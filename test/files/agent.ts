@@ -11,6 +11,7 @@ export function obey({ prompt, body }: MockRequest): MockReply {
   const usage = { input: 100, output: 10, cached: 40 };
   const last = body.messages.at(-1);
   if (last.role === "tool") return { text: `${body.model} saw: ${last.content}`, usage };
+  if (prompt.startsWith("<transcript>")) return { text: "A summary", usage };
   if (prompt.startsWith("{")) return { toolCalls: [JSON.parse(prompt)], usage };
   return { toolCalls: [{ name: "shell", arguments: { command: `MODEL=${body.model}; ${prompt}` } }], usage };
 }

@@ -40,7 +40,7 @@ test("starts from the original's commit and uncommitted changes, whatever came l
   const original = chat.session!;
 
   const { id, path } = await replay();
-  expect(outputsOf(id)).toEqual([`dirty\nu\n.git .gitignore a untracked\n${start}\nmain\n`]);
+  expect(outputsOf(id)).toEqual([`dirty\nu\n.git .gitignore a ignored untracked\n${start}\nmain\n`]);
   expect(messagesOf(id)[0].lineage).toEqual({ relation: "replay", session: original.id, commit: original.head });
   expect([fsck(path), fsck(original.path)]).toEqual(["", ""]);
   expect(app.store.latest(cwd)?.id).toBe(original.id);
@@ -79,6 +79,15 @@ test("where an edit clashes with the replay's work, the user's wins and they are
   await say("cat a");
   expect(outputsOf((await replay("-m x")).id)[1]).toBe("mine\n");
   expect(notices.join("\n")).toContain("Your edit to a clashes");
+});
+
+test("ignored files come along, except what is sensitive and what the original has built", async () => {
+  const cwd = project({ ".gitignore": "generated/\ndist/\n.env\n" });
+  writeFiles(cwd, { "generated/api": "api\n", "generated/id.pem": "key", "dist/old": "", ".env": "SECRET\n" });
+  const { say, replay, outputsOf, notices } = await replaying(cwd);
+  await say("LC_ALL=C ls -A . generated | xargs; echo $MODEL | tee dist/answer &> /dev/null; :");
+  expect(outputsOf((await replay("-m x")).id)).toEqual([".: .git .gitignore generated generated: api\n"]);
+  expect(notices.join("\n")).toContain("sensitive, large or changed since: .env, dist");
 });
 
 test("a commit by the original's agent is not taken for the user's edit", async () => {
@@ -158,6 +167,48 @@ test("the plan agent and the approval are replayed, with the original's model", 
     "approval build openai/x",
     ...Array(2).fill("assistant build openai/x"),
   ]);
+});
+
+test("a compaction and a reset are made at the same places", async () => {
+  const { say, command, replay, messagesOf, mock } = await replaying(project());
+  await say("echo first");
+  await say("echo second");
+  await command("/compact");
+  await say("echo third");
+  await command("/reset");
+  await say("echo fourth");
+  const kept = messagesOf((await replay("-m x")).id).filter(({ kind }) => ["user", "checkpoint"].includes(kind));
+  expect(kept.map(({ reason, text, model }) => (reason ? `${reason} ${model}` : text))).toEqual([
+    "echo first",
+    "echo second",
+    "compact openai/x",
+    "echo third",
+    "reset openai/x",
+    "echo fourth",
+  ]);
+  expect(JSON.stringify(mock.requests.at(-1)!.body.messages)).not.toMatch(/echo (first|second|third)/);
+});
+
+test("a subagent works in the replay's copy, with its model, and is counted", async () => {
+  const { app, cwd, chat, say, command, replay, messagesOf } = await replaying(project({ a: "1\n" }));
+  await say(JSON.stringify({ name: "task", arguments: { prompt: `echo $MODEL >> ${cwd}/a; cat a` } }));
+  const { id } = await replay("-m x");
+  expect(messagesOf(id).find(({ kind }) => kind === "tool").text).toBe("x saw: 1\nx\n");
+  const { runs } = await command("/sdiff");
+  expect(runs.map(({ subagents, inputTokens, files }: any) => [subagents, inputTokens, files])).toEqual(
+    Array(2).fill([1, 400, ["a"]]),
+  );
+  expect(app.store.latest(cwd)?.id).toBe(chat.session!.id);
+});
+
+test("an approval that waits for the next prompt starts no turn of its own", async () => {
+  const { cwd, say, command, replay, outputsOf } = await replaying(project({ a: "1\n" }));
+  await command("/agent plan");
+  await say("echo planning");
+  await command("/approve --wait");
+  writeFiles(cwd, { a: "mine\n" });
+  await say("cat a");
+  expect(outputsOf((await replay()).id).slice(1)).toEqual(["mine\n"]);
 });
 
 test("rules that deny hold in a replay", async () => {

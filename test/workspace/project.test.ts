@@ -1,13 +1,8 @@
 import { rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  gitPosition,
-  projectIdentity,
-  readInstructions,
-  uncommittedChanges,
-  workspaceDiff,
-} from "../../src/workspace/index.ts";
+import { gitPosition, projectIdentity, readInstructions, workspaceDiff } from "../../src/workspace/index.ts";
+import { takeSnapshot } from "../../src/workspace/snapshot.ts";
 import { cleanEnv, git, project, scratch, writeFiles } from "../support/scratch.ts";
 import { tree } from "./harness.ts";
 
@@ -80,8 +75,8 @@ test("uncommitted changes and their diff cover staged, unstaged and untracked fi
   rmSync(join(root, "deleted"));
   utimesSync(join(root, "touched"), 1e9, 1e9);
   const before = tree(join(top, ".git"));
-  const states = await uncommittedChanges(root, cleanEnv);
-  expect(states.map(({ path, content }) => `${path}=${content?.data}`)).toEqual([
+  const states = (await takeSnapshot(root, cleanEnv))!.files;
+  expect([...states].map(([path, content]) => `${path}=${content?.data}`).sort()).toEqual([
     "d/new=4\n",
     "deleted=undefined",
     "edited=3\n",
@@ -102,7 +97,7 @@ test("uncommitted changes and their diff cover staged, unstaged and untracked fi
 
 test("a folder without git or without commits", async () => {
   const root = scratch({ a: "1\n" });
-  expect(await uncommittedChanges(root, cleanEnv)).toEqual([]);
+  expect(await takeSnapshot(root, cleanEnv)).toBeUndefined();
   await expect(workspaceDiff(root, cleanEnv)).rejects.toThrow("not a git repository");
   git(root, "init", "-q");
   git(root, "add", "a");

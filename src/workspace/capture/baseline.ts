@@ -32,6 +32,8 @@ interface Tracked {
   submodules: string[];
 }
 
+type Config = Map<string, string>;
+
 const inIndex = (index: string): { set: { GIT_INDEX_FILE: string } } => ({ set: { GIT_INDEX_FILE: index } });
 
 /** The size that each file had on disk when git last found it clean. All files, when `paths` is empty. */
@@ -55,7 +57,7 @@ async function blobSizes(inspector: Inspector, ids: string[]): Promise<Map<strin
   );
 }
 
-function mayConvert({ config, repository, folder, env }: Inspector, listing: string): boolean {
+function mayConvert({ repository, folder, env }: Inspector, config: Config, listing: string): boolean {
   const attributeFiles = [
     ...["", ...parentsOf(prefixOf(repository, folder))].map((parent) => join(repository.top, parent, ".gitattributes")),
     join(repository.commonDir, "info/attributes"),
@@ -71,7 +73,7 @@ function mayConvert({ config, repository, folder, env }: Inspector, listing: str
 }
 
 /** Files that line-end conversion or a filter makes differ from their blob. */
-async function convertedFiles(inspector: Inspector, index: string): Promise<string[]> {
+async function convertedFiles(inspector: Inspector, config: Config, index: string): Promise<string[]> {
   const files = [...(await sizesOnDisk(inspector, index, []))];
   const input = files.map(([path]) => `${path}\0`).join("");
   const [sizes, attributes] = await Promise.all([
@@ -79,7 +81,7 @@ async function convertedFiles(inspector: Inspector, index: string): Promise<stri
       inspector,
       files.map(([, { id }]) => id),
     ),
-    inspector.hasFilters
+    [...config.keys()].some((key) => key.startsWith("filter."))
       ? inspector.git(["check-attr", "-z", "--stdin", "filter"], { input, ...inIndex(index) }).then(records)
       : [],
   ]);
@@ -90,14 +92,14 @@ async function convertedFiles(inspector: Inspector, index: string): Promise<stri
   return [...new Set([...filtered, ...resized])];
 }
 
-async function listTracked(inspector: Inspector, index: string, nested: boolean): Promise<Tracked> {
+async function listTracked(inspector: Inspector, config: Config, index: string, nested: boolean): Promise<Tracked> {
   const listing = `\0${await inspector.git(["ls-files", "-z", "-v", "--stage"], inIndex(index))}`;
   const paths = (pattern: RegExp): string[] => Array.from(listing.matchAll(pattern), ([, path = ""]) => path);
   const submodules = paths(/\0. 160000 [^\t]*\t([^\0]*)/g);
   const all = nested ? paths(/\t([^\0]*)/g) : undefined;
   if (all && all.length <= MAX_WATCHED) return { watched: all, complete: true, submodules };
   const unchecked = paths(/\0[a-zS] [^\t]*\t([^\0]*)/g);
-  const converted = mayConvert(inspector, listing) ? await convertedFiles(inspector, index) : [];
+  const converted = mayConvert(inspector, config, listing) ? await convertedFiles(inspector, config, index) : [];
   return { watched: [...unchecked, ...converted.slice(0, MAX_WATCHED)], complete: false, submodules };
 }
 
@@ -111,10 +113,12 @@ export function emptyBaseline(inspector: Inspector): Baseline {
 const recent = new Map<string, { stamp: string; baseline: Baseline }[]>();
 
 /** Made anew only when the real index or the config has changed. */
-export function currentBaseline(inspector: Inspector, nested: boolean): Baseline {
+export async function currentBaseline(inspector: Inspector, nested: boolean): Promise<Baseline> {
+  const settings = records(await inspector.git(["config", "-z", "--list"]));
+  const config: Config = new Map(settings.map((entry) => entry.split("\n", 2) as [string, string]));
   const real = join(inspector.repository.gitDir, "index");
   const stats = lstat(real);
-  const stamp = JSON.stringify([stats && signatureOf(stats), nested, ...inspector.config]);
+  const stamp = JSON.stringify([stats && signatureOf(stats), nested, ...config]);
   const known = recent.get(inspector.folder) ?? [];
   if (known[0]?.stamp === stamp && existsSync(known[0].baseline.index)) return known[0].baseline;
   const baseline = emptyBaseline(inspector);
@@ -124,7 +128,7 @@ export function currentBaseline(inspector: Inspector, nested: boolean): Baseline
     const written = Math.floor(stats.mtimeMs / 1000);
     utimesSync(baseline.index, written, written);
     baseline.copied = true;
-    baseline.tracked = listTracked(inspector, baseline.index, nested);
+    baseline.tracked = listTracked(inspector, config, baseline.index, nested);
     baseline.tracked.catch(() => recent.delete(inspector.folder));
   }
   recent.set(inspector.folder, [{ stamp, baseline }, ...known.slice(0, 2)]);

@@ -1,4 +1,3 @@
-import { CoppiceError } from "../../core/errors.ts";
 import { type GitOptions, runGit } from "../git.ts";
 import type { Environment } from "../options.ts";
 import { findRepository, prefixOf, type Repository } from "../repository.ts";
@@ -20,42 +19,43 @@ const SETTINGS = [
 /** A git that hangs must not hold up a command for ever. */
 const PATIENCE_MS = 60_000;
 
+/** Runs git with every configured filter turned off: one could run anything, and Git LFS's writes to `.git`. */
+const UNFILTERED = `set -f; IFS='
+'
+for key in $(git config --name-only --get-regexp '^filter\\.'); do
+  case $key in *=*) echo 'a filter has "=" in its name and cannot be turned off; rename it' >&2; exit 2;; esac
+  set -- -c "\${key%.*}.clean=" -c "\${key%.*}.process=" -c "\${key%.*}.required=false" "$@"
+done
+exec git "$@"`;
+
+type Ask = (args: string[], more?: Pick<GitOptions, "input" | "set" | "accept">) => Promise<Buffer>;
+
 /** Asks git about one folder of a repository, without writing to that repository. */
 export interface Inspector {
   folder: string;
   repository: Repository;
   env: Environment;
-  config: Map<string, string>;
-  hasFilters: boolean;
-  git(args: string[], more?: Pick<GitOptions, "input" | "set" | "accept">): Promise<Buffer>;
+  /** For commands that read only the index, objects or config. */
+  git: Ask;
+  /** For commands that read the files themselves. */
+  compare: Ask;
 }
 
 /** Undefined when the folder is in no repository. */
-export async function inspect(folder: string, env: Environment): Promise<Inspector | undefined> {
+export function inspect(folder: string, env: Environment): Inspector | undefined {
   const repository = findRepository(folder);
   if (!repository) return undefined;
-  const { stdout } = await runGit(["config", "-z", "--list"], {
-    cwd: folder,
-    env,
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  });
-  const config = new Map(records(stdout).map((entry) => entry.split("\n", 2) as [string, string]));
-  const filters = new Set([...config.keys()].flatMap((key) => key.match(/^filter\..*\./s) ?? []));
-  const unfiltered = [...filters].flatMap((filter) =>
-    ["clean=", "process=", "required=false"].map((off) => filter + off),
-  );
-  if ([...filters].some((filter) => filter.includes("="))) {
-    throw new CoppiceError("git", 'A git filter has "=" in its name and cannot be turned off', { hint: "Rename it." });
-  }
   const flags = [
     "--literal-pathspecs",
     "--no-replace-objects",
     `--work-tree=${repository.top}`,
-    ...[...SETTINGS, ...unfiltered].flatMap((setting) => ["-c", setting]),
+    ...SETTINGS.flatMap((setting) => ["-c", setting]),
   ];
-  const git: Inspector["git"] = async (args, more) =>
-    (await runGit([...flags, ...args], { cwd: folder, env, signal: AbortSignal.timeout(PATIENCE_MS), ...more })).stdout;
-  return { folder, repository, env, config, hasFilters: filters.size > 0, git };
+  const asking =
+    (script?: string): Ask =>
+    async (args, more) =>
+      (await runGit([...flags, ...args], { cwd: folder, env, timeoutMs: PATIENCE_MS, script, ...more })).stdout;
+  return { folder, repository, env, git: asking(), compare: asking(UNFILTERED) };
 }
 
 export function records(output: Buffer): string[] {
@@ -85,7 +85,7 @@ export async function status(
 ): Promise<StatusEntry[]> {
   const prefix = prefixOf(inspector.repository, inspector.folder);
   const format = ["--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"];
-  const output = await inspector.git([...before, "status", ...format, ...flags, ...(prefix ? ["--", "."] : [])], {
+  const output = await inspector.compare([...before, "status", ...format, ...flags, ...(prefix ? ["--", "."] : [])], {
     set,
   });
   return records(output).flatMap((record): StatusEntry[] => {
@@ -96,4 +96,9 @@ export async function status(
     if (unmerged) return [{ path, kind: "unmerged" }];
     return [{ path, kind: change === "." ? "staged" : "modified", indexed: { mode, id } }];
   });
+}
+
+/** The files that differ from HEAD, without nested repositories and names that are not UTF-8. */
+export async function uncommittedFiles(inspector: Inspector, untracked: "all" | "no"): Promise<StatusEntry[]> {
+  return (await status(inspector, [`--untracked-files=${untracked}`])).filter(({ path }) => !/\/$|\ufffd/.test(path));
 }

@@ -93,12 +93,12 @@ export class Survey {
   }
 
   private async askGit(folder: string, absolute: string): Promise<void> {
-    const inspector = await inspect(absolute, this.env);
+    const inspector = inspect(absolute, this.env);
     if (!inspector) throw new CoppiceError("git", "The repository has gone");
     const { earlier } = this;
     const baseline = earlier
       ? (earlier.baselines.get(folder) ?? emptyBaseline(inspector))
-      : currentBaseline(inspector, folder !== "");
+      : await currentBaseline(inspector, folder !== "");
     if (baseline.inspector.repository.top !== inspector.repository.top) {
       throw new CoppiceError("git", "The folder now belongs to another repository");
     }

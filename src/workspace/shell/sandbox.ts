@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
-import { delimiter } from "node:path";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join, relative, resolve } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
-import type { Environment, SandboxOptions } from "../options.ts";
+import type { Environment, Lent, SandboxOptions } from "../options.ts";
 import { within } from "../paths.ts";
 import { literalPattern } from "../secrets.ts";
 import { temporaryFolder } from "../temporary.ts";
@@ -13,22 +13,54 @@ const SEATBELT = "/usr/bin/sandbox-exec";
 const ISOLATION =
   "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent".split(" ");
 
-function bubblewrap(
+const bwrap = (): string[] => [findProgram("bwrap", process.env) ?? "bwrap", ...ISOLATION];
+
+function succeeds([program = "", ...args]: string[]): Promise<boolean> {
+  return new Promise((resolve) => {
+    execFile(program, [...args, "/bin/sh", "-c", ":"], { cwd: "/", env: {}, timeout: 10_000 }, (error) =>
+      resolve(!error),
+    );
+  });
+}
+
+const overlayWorks = new WeakMap<Lent, Promise<boolean>>();
+
+/** Shows a lent folder in each of `places`. Overlays need bubblewrap 0.11, and not every file system can bear one. */
+async function lend(lent: Lent, places: string[]): Promise<string[]> {
+  const { from, at, scratch } = lent;
+  // An earlier command may have put a symlink on the way, through which the overlay would write.
+  if (![from, at].every((folder) => existsSync(folder) && realpathSync(folder) === folder)) return [];
+  const overlay = (place: string, index: number): string[] => {
+    const work = join(scratch, String(index));
+    mkdirSync(work, { recursive: true });
+    return ["--overlay-src", from, "--overlay", at, work, place];
+  };
+  const mounts = places.flatMap(overlay);
+  if (!overlayWorks.has(lent)) overlayWorks.set(lent, succeeds([...bwrap(), ...mounts]));
+  return (await overlayWorks.get(lent)) ? mounts : places.flatMap((place) => ["--ro-bind", from, place]);
+}
+
+async function bubblewrap(
   root: string,
-  writable: string[],
-  alias: string | undefined,
+  { writable = [], alias, top = root, readable = [], lent = [] }: SandboxOptions,
   temporary: string,
   env: Environment,
-): string[] {
+): Promise<string[]> {
   // The private folder takes the place of /tmp, so whatever the command needs from the real one is put back.
   const needed = [root, ...writable, alias, env.HOME, ...(env.PATH ?? "").split(delimiter)];
   const kept = new Set(needed.flatMap((path) => path?.match(/^\/tmp\/[^/]+/) ?? []));
+  const aliasOf = (path: string): string[] => (alias ? [resolve(alias, relative(root, path))] : []);
+  const [topAlias] = aliasOf(top);
+  const isHidden = topAlias !== undefined && within(topAlias, root) !== undefined;
+  const lending = lent.map((folder) => lend(folder, [...(isHidden ? [] : [folder.at]), ...aliasOf(folder.at)]));
   return [
-    ...[findProgram("bwrap", process.env) ?? "bwrap", ...ISOLATION, "--bind", temporary, "/tmp"],
+    ...[...bwrap(), "--bind", temporary, "/tmp"],
     ...[...kept].flatMap((path) => ["--ro-bind-try", path, path]),
     ...[...writable, root].flatMap((path) => ["--bind", path, path]),
-    ...(alias ? ["--bind", root, alias] : []),
-    ...["--setenv", "TMPDIR", "/tmp", "--chdir", alias && within(alias, root) ? alias : root, "--"],
+    ...(topAlias ? ["--bind", top, topAlias] : []),
+    ...readable.flatMap((link) => ["--tmpfs", dirname(link), "--ro-bind", realpathSync(link), link]),
+    ...(await Promise.all(lending)).flat(),
+    ...["--setenv", "TMPDIR", "/tmp", "--chdir", alias && isHidden ? alias : root, "--"],
   ];
 }
 
@@ -46,15 +78,7 @@ let probe: Promise<boolean> | undefined;
 
 /** Found out by trying, since a system may have the program and deny it what it needs. */
 export function sandboxWorks(): Promise<boolean> {
-  probe ??= new Promise((resolve) => {
-    const [program = "", ...args] =
-      process.platform === "darwin"
-        ? seatbelt([], "/var/empty")
-        : [findProgram("bwrap", process.env) ?? "bwrap", ...ISOLATION];
-    execFile(program, [...args, "/bin/sh", "-c", ":"], { cwd: "/", env: {}, timeout: 10_000 }, (error) =>
-      resolve(!error),
-    );
-  });
+  probe ??= succeeds(process.platform === "darwin" ? seatbelt([], "/var/empty") : bwrap());
   return probe;
 }
 
@@ -88,5 +112,6 @@ export async function confine(
   const writable = (sandbox.writable ?? []).filter(existsSync).map((folder) => realpathSync(folder));
   if (process.platform === "darwin") return { wrapper: seatbelt([root, ...writable], temporary), command: redirected };
   const alias = sandbox.alias && existsSync(sandbox.alias) ? realpathSync(sandbox.alias) : undefined;
-  return { wrapper: bubblewrap(root, writable, alias, temporary, env), command: alias ? command : redirected };
+  const wrapper = await bubblewrap(root, { ...sandbox, writable, alias }, temporary, env);
+  return { wrapper, command: alias ? command : redirected };
 }

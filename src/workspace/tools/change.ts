@@ -7,7 +7,7 @@ import { MAX_OPEN_BYTES, readBytes, seenFile } from "../content.ts";
 import { unifiedDiff } from "../diff.ts";
 import { modeOf, replaceFile } from "../files.ts";
 import type { WorkspaceOptions } from "../options.ts";
-import { type Location, locateWritable, lstat } from "../paths.ts";
+import { type Location, locate, locateWritable, lstat } from "../paths.ts";
 import { childEnvironment, MASK, mask } from "../secrets.ts";
 import { type Replacement, replaceText, rewrite } from "./replace.ts";
 
@@ -31,6 +31,11 @@ function prepareChange(
 ): PreparedCall {
   const location = locateWritable(options, given);
   const { path, real } = location;
+  if (locate(options, given).real !== real) {
+    throw new CoppiceError("denied", `${path} is among installed packages that are only lent to this copy`, {
+      hint: "Change it with a command.",
+    });
+  }
   const stats = lstat(real);
   const before = stats ? { mode: modeOf(stats), data: readSeen(location, context) } : null;
   if (before) accessSync(real, constants.W_OK);
