@@ -28,11 +28,19 @@ interface Place<T> {
  * Lays out nodes that are given parents first; a parent that is not among them is ignored.
  * A side branch is drawn whole where it leaves, and the line to `tip` (elsewhere the longest) goes on after it.
  * So a branch's rows stay together, and a graph without merges needs about log2(n) lanes at most.
+ * Side branches that leave together are drawn by `order`, or else as given.
  */
-export function layOutGraph<T extends GraphNode>(nodes: T[], tip?: string): GraphRow<T>[] {
+export function layOutGraph<T extends GraphNode>(
+  nodes: T[],
+  tip?: string,
+  order: (a: T, b: T) => number = () => 0,
+): GraphRow<T>[] {
   const rows: GraphRow<T>[] = [];
   let open: readonly number[] = [];
-  const ready = heaviestFirst(link(nodes, tip).filter((place) => place.parents.length === 0));
+  const ready = heaviestFirst(
+    link(nodes, tip).filter((place) => place.parents.length === 0),
+    order,
+  );
   for (let place = ready.pop(); place; place = ready.pop()) {
     const { node, parents, children } = place;
     const ending = parents.filter((parent) => --parent.childrenToDraw === 0).map((parent) => parent.lane);
@@ -45,7 +53,7 @@ export function layOutGraph<T extends GraphNode>(nodes: T[], tip?: string): Grap
       open = children.length > 0 ? [...passing, lane].sort((a, b) => a - b) : passing;
     }
     rows.push({ node, lane, from: parents.map((parent) => parent.lane), below: open });
-    for (const child of heaviestFirst(children)) if (--child.parentsToDraw === 0) ready.push(child);
+    for (const child of heaviestFirst(children, order)) if (--child.parentsToDraw === 0) ready.push(child);
   }
   return rows;
 }
@@ -65,8 +73,9 @@ function link<T extends GraphNode>(nodes: T[], tip: string | undefined): Place<T
 }
 
 /** The order in which to stack them: the heaviest is drawn last, and the others in the order given. */
-function heaviestFirst<T>(places: Place<T>[]): Place<T>[] {
+function heaviestFirst<T>(places: Place<T>[], order: (a: T, b: T) => number): Place<T>[] {
   if (places.length < 2) return places;
+  places.sort((a, b) => order(a.node, b.node));
   const heaviest = places.reduce((a, b) => (b.weight >= a.weight ? b : a));
   return [heaviest, ...places.filter((place) => place !== heaviest).reverse()];
 }

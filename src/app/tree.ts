@@ -1,14 +1,17 @@
 import { headline } from "../core/headline.ts";
-import type { Entry, Message } from "../core/message.ts";
+import type { Entry, Kind } from "../core/message.ts";
 import { oneLine, plural } from "../core/text.ts";
+import { unlessDamaged } from "../store/git/object.ts";
+import { type Outline, outlineOf } from "../store/outline.ts";
 import type { Session } from "../store/session.ts";
+import type { Store } from "../store/store.ts";
 import { type GraphRow, layOutGraph } from "./graph-layout.ts";
 
 /** Shorter runs of tool calls take no more room than their fold. */
 const SHORTEST_FOLD = 3;
 
 export interface TreeRow {
-  entry: Entry;
+  node: Outline;
   /** The first of the sessions that has this commit. */
   session: Session;
   /** The lines of the graph. */
@@ -23,10 +26,10 @@ export interface TreeRow {
 }
 
 /** Every commit of these sessions in one graph, oldest first. */
-export function treeOf(own: Session, relatives: Session[] = []): TreeRow[] {
+export function treeOf(store: Store, own: Session, relatives: Session[] = []): TreeRow[] {
   const owners = new Map<string, Session>();
   const [branches, tags] = [new Map<string, string[]>(), new Map<string, string[]>()];
-  const entries = [own, ...relatives].flatMap((session) => {
+  const nodes = [own, ...relatives].flatMap((session) => {
     const label = (labels: Map<string, string[]>, refs: Map<string, string>): void => {
       for (const [name, commit] of refs) {
         labels.set(commit, [...(labels.get(commit) ?? []), session === own ? name : `${session.id}:${name}`]);
@@ -34,25 +37,27 @@ export function treeOf(own: Session, relatives: Session[] = []): TreeRow[] {
     };
     label(branches, session.branches());
     label(tags, session.tags());
-    const added = session.history.graph(session.tips(), (commit) => owners.has(commit));
+    const added = outlineOf(store, session, session.tips()).filter(({ commit }) => !owners.has(commit));
     if (relatives.length > 0) for (const { commit } of added) owners.set(commit, session);
     return added;
   });
   const none: string[] = [];
-  return layOutGraph(entries, own.head).map((row, at, rows) => {
-    const { commit, parents } = row.node;
-    const above = rows[at - 1];
-    const follows = parents.length === 1 && parents[0] === above?.node.commit;
-    return {
-      entry: row.node,
-      session: owners.get(commit) ?? own,
-      graph: drawLanes(row),
-      branches: branches.get(commit) ?? none,
-      tags: tags.get(commit) ?? none,
-      active: commit === own.head,
-      straight: follows && row.lane === above?.lane,
-    };
-  });
+  return layOutGraph(nodes, own.head, (a, b) => a.time - b.time || (a.commit < b.commit ? -1 : 1)).map(
+    (row, at, rows) => {
+      const { commit, parents } = row.node;
+      const above = rows[at - 1];
+      const follows = parents.length === 1 && parents[0] === above?.node.commit;
+      return {
+        node: row.node,
+        session: owners.get(commit) ?? own,
+        graph: drawLanes(row),
+        branches: branches.get(commit) ?? none,
+        tags: tags.get(commit) ?? none,
+        active: commit === own.head,
+        straight: follows && row.lane === above?.lane,
+      };
+    },
+  );
 }
 
 /** Gathers runs of tool calls and results. A row with a name, or where lines part or meet, is never hidden in one. */
@@ -66,7 +71,7 @@ export function foldRuns(rows: TreeRow[]): (TreeRow | TreeRow[])[] {
   };
   for (const row of rows) {
     const isNamed = row.active || row.branches.length > 0 || row.tags.length > 0;
-    if (row.straight && !isNamed && isToolWork(row.entry.message)) run.push(row);
+    if (row.straight && !isNamed && (row.node.tool !== undefined || row.node.kind === "files")) run.push(row);
     else {
       endRun();
       folded.push(row);
@@ -77,7 +82,7 @@ export function foldRuns(rows: TreeRow[]): (TreeRow | TreeRow[])[] {
 }
 
 export function describeRun(run: TreeRow[]): string {
-  const tools = run.flatMap(({ entry: { message } }) => (message.kind === "tool" ? message.tool : []));
+  const tools = run.flatMap(({ node }) => node.tool || []);
   return oneLine(`${plural(tools.length, "tool call")}: ${[...new Set(tools)].join(", ")}`, 100);
 }
 
@@ -88,12 +93,25 @@ export function describeEntry({ message }: Entry, length: number): string {
   return `${message.kind}: ${headline(message, length)}`;
 }
 
-function isToolWork(message: Message): boolean {
-  return message.kind === "tool" || message.kind === "files" || (message.kind === "assistant" && !!message.toolCalls);
+/** The same, read from the repository. It may be called while drawing, so damage is shown and not thrown. */
+export function describeCommit({ history }: Session, commit: string, length: number): string {
+  return unlessDamaged(() => describeEntry(history.entry(commit), length)) ?? "(unreadable)";
+}
+
+/** The active branch's commits of these kinds, oldest first. */
+export function milestones(store: Store, session: Session, kinds: Kind[]): Outline[] {
+  const found: Outline[] = [];
+  let next: string | undefined = session.head;
+  for (const node of outlineOf(store, session, [next]).reverse()) {
+    if (node.commit !== next) continue;
+    if (kinds.includes(node.kind)) found.push(node);
+    next = node.parents[0];
+  }
+  return found.reverse();
 }
 
 /** Two columns a lane. A parent in another lane is joined on the commit's own row. */
-function drawLanes({ lane, from, below }: GraphRow<Entry>): string {
+function drawLanes({ lane, from, below }: GraphRow<Outline>): string {
   const [left, right] = [Math.min(lane, ...from), Math.max(lane, ...from)];
   let drawn = "";
   for (let at = 0; at <= Math.max(right, below.at(-1) ?? 0); at++) {

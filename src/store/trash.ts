@@ -5,6 +5,7 @@ import { Catalogue, type CatalogueEntry } from "./catalogue.ts";
 import { BRANCHES } from "./git/refs.ts";
 import { Repository } from "./git/repository.ts";
 import { History } from "./history.ts";
+import { forgetOutlines } from "./outline.ts";
 import { purgeRelatives } from "./purge.ts";
 import { forgetIndex } from "./search/index.ts";
 import { Session } from "./session.ts";
@@ -103,6 +104,7 @@ export function emptyTrash(store: Store, sessions: Trashed[]): string[] {
   store.catalogue.forget();
   catalogueOf(store).forget();
   forgetIndex(store);
+  forgetOutlines(store);
   for (const path of doomed) {
     disk.withTemporary(store.scratchFolder, (gone) => {
       disk.move(path, gone);

@@ -3,7 +3,9 @@ import { expect, test } from "vitest";
 import { layOutGraph } from "../../src/app/graph-layout.ts";
 import { nest } from "../../src/app/lineage.ts";
 import { isValidRef } from "../../src/store/git/refs.ts";
+import { outlineOf } from "../../src/store/outline.ts";
 import { tidyRefName } from "../../src/store/ref-names.ts";
+import { memoryStore, user } from "../support/stores.ts";
 
 const graphs = fc.array(fc.array(fc.nat(), { maxLength: 2 }), { size: "medium" }).map((picks) =>
   picks.map((parents, at) => ({
@@ -57,4 +59,27 @@ test("any typed name tidies to a valid ref or to nothing", () => {
     .map((parts) => parts.join(""));
   const property = fc.property(typed, (text) => !tidyRefName(text) || isValidRef(`refs/tags/${tidyRefName(text)}`));
   fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test("a cached outline follows new commits and lost branches, and a broken one is rebuilt", () => {
+  const store = memoryStore();
+  const session = store.create({ name: "long", workspace: "/project" }, (batch, root) => {
+    const tip = Array.from({ length: 600 }).reduce<string>((parent, _, at) => batch.add([parent], user(`${at}`)), root);
+    return new Map([
+      ["main", tip],
+      ["side", batch.add([root], user("side"))],
+    ]);
+  });
+  const expectCurrent = () => {
+    const commits = (nodes: { commit: string }[]) => nodes.map(({ commit }) => commit).sort();
+    expect(commits(outlineOf(store, session, session.tips()))).toEqual(commits(session.history.graph(session.tips())));
+  };
+  expectCurrent();
+  session.append(user("new"));
+  session.moveBranch("side", session.resolve("side"), undefined);
+  expectCurrent();
+  const file = `${store.cacheFolder}/outlines-1/${session.id}.json`;
+  expect(String(store.disk.read(file))).toContain(session.resolve("HEAD~1"));
+  store.disk.replaceCache(file, "[1,");
+  expectCurrent();
 });

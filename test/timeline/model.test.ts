@@ -212,7 +212,7 @@ async function world(numbers: number[]) {
   return { steps, check };
 }
 
-const SEEDS = Array.from({ length: Number(process.env.MODEL_SEEDS ?? 3) }, (_, at) => at + 1);
+const SEEDS = Array.from({ length: Number(process.env.MODEL_SEEDS ?? 5) }, (_, at) => at + 1);
 
 test.each(SEEDS)("every command, in the order of seed %i, keeps the tree as the model has it", async (seed) => {
   const numbers = fc.sample(fc.noBias(fc.nat(1 << 20)), { seed, numRuns: 1000 });

@@ -32,8 +32,9 @@ export default defineCommand({
   render: ({ id }) => `Forked as session ${id}.`,
 });
 
-export async function pickForkPoint({ ui }: CommandContext, parent: Session): Promise<ForkPoint> {
-  const choices = choicesOf(parent, ["user", "checkpoint", "approval"]);
+export async function pickForkPoint(context: CommandContext, parent: Session): Promise<ForkPoint> {
+  const { ui } = context;
+  const choices = choicesOf(context, parent, ["user", "checkpoint", "approval"]);
   const selected = Math.max(0, choices.length - 1);
   if (ui.dialogs.pick) choices.push({ value: "HEAD", label: "The next prompt", detail: "keeps everything" });
   const picker = { title: "Fork from before", choices, selected, empty: "There is no prompt to fork from" };

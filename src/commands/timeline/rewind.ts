@@ -58,8 +58,9 @@ export default defineCommand({
   render: renderArrival,
 });
 
-function pickPrompt({ ui }: CommandContext, session: Session): Promise<string> {
-  const choices = choicesOf(session, ["user"]);
+function pickPrompt(context: CommandContext, session: Session): Promise<string> {
+  const { ui } = context;
+  const choices = choicesOf(context, session, ["user"]);
   const selected = Math.max(0, choices.length - 1);
   const back = ui.dialogs.pick && wayBack(session);
   if (back)

@@ -3,7 +3,7 @@
 import { type Destination, goTo } from "../../app/branches.ts";
 import type { Prompt } from "../../app/chat.ts";
 import type { Choice } from "../../app/interaction.ts";
-import { describeEntry } from "../../app/tree.ts";
+import { describeCommit, describeEntry, milestones } from "../../app/tree.ts";
 import { headline } from "../../core/headline.ts";
 import type { Entry, Kind } from "../../core/message.ts";
 import { shortId } from "../../core/text.ts";
@@ -63,15 +63,16 @@ export function titleOf(entry: Entry): string {
   return entry.message.kind === "user" ? headline(entry.message, 120) : describeEntry(entry, 120);
 }
 
-/** The active branch's messages of these kinds, oldest first. */
-export function choicesOf({ history, head }: Session, kinds: Kind[]): Choice<string>[] {
-  const choices: Choice<string>[] = [];
-  for (const entry of history.walk(head)) {
-    const { commit, message } = entry;
-    if (!kinds.includes(message.kind)) continue;
-    choices.push({ value: commit, id: shortId(commit), label: titleOf(entry), detail: formatAge(message.time) });
-  }
-  return choices.reverse();
+/** The active branch's messages of these kinds, oldest first. Each is read when it is shown. */
+export function choicesOf({ app }: CommandContext, session: Session, kinds: Kind[]): Choice<string>[] {
+  return milestones(app.store, session, kinds).map(({ commit, time }) => ({
+    value: commit,
+    id: shortId(commit),
+    detail: formatAge(time),
+    get label(): string {
+      return describeCommit(session, commit, 120).replace(/^user: /, "");
+    },
+  }));
 }
 
 /** What was picked in a shell's terminal is edited in the chat. */

@@ -1,7 +1,7 @@
 import { type Choice, pickOne } from "../../app/interaction.ts";
 import { familyOf } from "../../app/lineage.ts";
 import { openSession } from "../../app/resume.ts";
-import { describeEntry, describeRun, foldRuns, type TreeRow, treeOf } from "../../app/tree.ts";
+import { describeCommit, describeRun, foldRuns, type TreeRow, treeOf } from "../../app/tree.ts";
 import { describeError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";
@@ -30,8 +30,9 @@ export default defineCommand({
   async run(context, { search, family, unfold, files }): Promise<Line[] | Arrival> {
     const { app, chat, ui, surface } = context;
     const session = await context.session();
-    const all = treeOf(session, family ? relativesOf(context, session) : []);
-    const rows = search ? matching(all, search) : all;
+    const all = treeOf(app.store, session, family ? relativesOf(context, session) : []);
+    const matching = searchOf(all);
+    const rows = search ? matching(search) : all;
     if (surface !== "chat" || !ui.dialogs.pick) return rows.map((row) => ({ row, toJSON: () => rowJson(row) }));
 
     const shown = unfold || search ? rows : foldRuns(rows);
@@ -45,14 +46,14 @@ export default defineCommand({
           0,
           shown.findIndex((item) => !Array.isArray(item) && item.active),
         ),
-        filter: async (query) => (query ? matching(all, query).map(rowChoice) : choices),
+        filter: async (query) => (query ? matching(query).map(rowChoice) : choices),
         empty: "No commit contains those words",
       },
       "Name one: `checkout REV`.",
     );
     const owner = picked.session.id;
     if (owner !== session.id) await chat.open(await openSession(app, ui, owner));
-    return checkout({ ...context, session: async () => chat.requireSession() }, picked.entry.commit, files);
+    return checkout({ ...context, session: async () => chat.requireSession() }, picked.node.commit, files);
   },
   render(result, { search, unfold }) {
     if (!Array.isArray(result)) return renderArrival(result);
@@ -72,17 +73,26 @@ function relativesOf({ app: { store }, ui }: CommandContext, session: Session): 
   });
 }
 
-/** Searches whole messages, not only what a row shows of them. */
-function matching(rows: TreeRow[], query: string): TreeRow[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return rows.filter((row) => {
-    const { commit, message } = row.entry;
-    const calls =
-      message.kind === "assistant" ? message.toolCalls?.map((call) => `${call.name} ${call.arguments}`) : [];
-    const tool = message.kind === "tool" ? message.tool : "";
-    const text = `${message.kind} ${tool} ${namesOf(row)} ${message.text} ${calls ?? ""}`.toLowerCase();
-    return words.every((word) => text.includes(word) || (word.length >= 4 && commit.startsWith(word)));
-  });
+/** Searches whole messages, not only what a row shows of them. They are read at the first search. */
+function searchOf(rows: TreeRow[]): (query: string) => TreeRow[] {
+  let texts: string[] | undefined;
+  return (query) => {
+    texts ??= rows.map(textOf);
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    return rows.filter(({ node }, at) =>
+      words.every((word) => texts?.[at]?.includes(word) || (word.length >= 4 && node.commit.startsWith(word))),
+    );
+  };
+}
+
+function textOf(row: TreeRow): string {
+  const { message } = row.session.history.entry(row.node.commit);
+  const calls = message.kind === "assistant" ? message.toolCalls?.map((call) => `${call.name} ${call.arguments}`) : [];
+  return `${message.kind} ${row.node.tool ?? ""} ${namesOf(row)} ${message.text} ${calls ?? ""}`.toLowerCase();
+}
+
+function subjectOf({ session, node }: TreeRow): string {
+  return describeCommit(session, node.commit, WIDTH);
 }
 
 function namesOf({ active, branches, tags }: TreeRow): string {
@@ -101,11 +111,11 @@ class RowChoice implements Choice<TreeRow> {
   }
 
   get label(): string {
-    return namesOf(this.value) + describeEntry(this.value.entry, WIDTH);
+    return namesOf(this.value) + subjectOf(this.value);
   }
 
   get detail(): string {
-    return shortId(this.value.entry.commit);
+    return shortId(this.value.node.commit);
   }
 }
 
@@ -120,15 +130,14 @@ function foldChoice(run: TreeRow[]): Choice<TreeRow> {
 
 function renderLine(item: TreeRow | TreeRow[]): string {
   if (Array.isArray(item)) return `${item[0]?.graph.replace("●", "┊")}${dim(describeRun(item))}`;
-  const { commit, message } = item.entry;
-  const text = describeEntry(item.entry, WIDTH);
-  const styled =
-    message.kind === "user" ? bold(text) : ["tool", "files", "event"].includes(message.kind) ? dim(text) : text;
+  const { commit, kind } = item.node;
+  const text = subjectOf(item);
+  const styled = kind === "user" ? bold(text) : ["tool", "files", "event"].includes(kind) ? dim(text) : text;
   return `${item.graph}${yellow(shortId(commit))} ${cyan(namesOf(item))}${styled}`;
 }
 
-function rowJson({ entry, session, branches, tags, active }: TreeRow): unknown {
-  const { commit, parents, message } = entry;
-  const subject = describeEntry(entry, WIDTH);
-  return { commit, parents, kind: message.kind, subject, session: session.id, branches, tags, active };
+function rowJson(row: TreeRow): unknown {
+  const { node, session, branches, tags, active } = row;
+  const { commit, parents, kind } = node;
+  return { commit, parents, kind, subject: subjectOf(row), session: session.id, branches, tags, active };
 }
