@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
-import { plural } from "../core/text.ts";
+import { oneLine, plural } from "../core/text.ts";
 import type { Family } from "../remote/families.ts";
+import type { Received } from "../remote/incoming.ts";
 import type { Listing } from "../remote/layout.ts";
 import type { Surroundings } from "../remote/link.ts";
 import { describeSessions } from "../remote/preview.ts";
@@ -9,9 +10,10 @@ import type { Scanner } from "../remote/secrets/scanner.ts";
 import type { CopyMode } from "../remote/state.ts";
 import { type Outcome, Transfer } from "../remote/transfer.ts";
 import type { Transport } from "../remote/transport.ts";
+import { FORK_MARK } from "../store/ref-names.ts";
 import type { Session } from "../store/session.ts";
 import type { Placement } from "../store/store.ts";
-import { confirm } from "./interaction.ts";
+import { confirm, type Interaction } from "./interaction.ts";
 import type { SharingContext } from "./remotes.ts";
 
 export interface ExchangePlan {
@@ -31,13 +33,19 @@ export function surroundingsOf(
   let scanner: Promise<Scanner> | undefined;
   return {
     store: app.store,
+    // The other mark is of this machine's file system.
+    projectOf: ({ repository }) =>
+      repository.config
+        .read()
+        ["coppice.marks"]?.split("\n")
+        .find((mark) => !mark.startsWith("inode ")),
     scanner: () =>
       (scanner ??= import("./secrets.ts").then(({ scannerFor }) => scannerFor(app, [transport.remote.url]))),
     place: place ?? ((): Placement => ({ workspace: app.workspace })),
   };
 }
 
-export function transferFor(context: SharingContext, plan: ExchangePlan): Transfer {
+export function transferFor(context: SharingContext, plan: ExchangePlan, changed = new Set<string>()): Transfer {
   const { ui, signal } = context;
   const { transport, listing, send } = plan;
   const surroundings = surroundingsOf(context, transport, plan.place);
@@ -45,16 +53,41 @@ export function transferFor(context: SharingContext, plan: ExchangePlan): Transf
   const beforeSending = send && ((): Promise<void> => (agreed ??= confirmFirstPush(context, plan, surroundings)));
   const progress = (text: string): void => ui.progress(text);
   const warn = (text: string): void => ui.notice(text, "warning");
-  return new Transfer({ ...surroundings, transport, signal, progress, warn, mode: send, beforeSending }, listing);
+  const onReceived = (id: string, received: Received): void => {
+    if (received.changed) changed.add(id);
+    announce(ui, id, received);
+  };
+  return new Transfer(
+    { ...surroundings, transport, signal, progress, warn, onReceived, mode: send, beforeSending },
+    listing,
+  );
 }
 
 /** Runs a transfer, and shows the chat what came of it. */
 export async function exchange(context: SharingContext, plan: ExchangePlan): Promise<Outcome[]> {
   const { chat } = context;
-  const outcomes = await transferFor(context, plan).exchange(plan.families);
-  const concernsChat = outcomes.some(({ id, changed }) => changed && id === chat.session?.id);
-  if (concernsChat && !chat.running) await chat.move((session) => session.settle());
-  return outcomes;
+  const changed = new Set<string>();
+  try {
+    return await transferFor(context, plan, changed).exchange(plan.families);
+  } finally {
+    if (chat.session && changed.has(chat.session.id) && !chat.running) await chat.move((session) => session.settle());
+  }
+}
+
+/** Said at once, since it holds even if the push that follows fails. */
+function announce(ui: Interaction, id: string, { renamed, newBranches, switchedTo }: Received): void {
+  const say = (text: string, level?: "warning"): void => ui.notice(`Session ${id}: ${text}`, level);
+  for (const { from, to, diverged } of renamed) {
+    const joining = `Yours is now the branch ${to}, theirs is ${from}; /merge ${from} joins them.`;
+    if (diverged) say(`both sides went on. ${joining}`, "warning");
+    else say(`your branch ${from} is now ${to}, since the remote's ${from} cannot be moved there.`);
+  }
+  const others = newBranches.filter((name) => name !== switchedTo && !name.startsWith(FORK_MARK));
+  if (others[0])
+    say(
+      `the other side has also written on ${oneLine(others.join(", "), 200)}; /merge ${others[0]} joins that to yours.`,
+    );
+  if (switchedTo) say(`now on the branch ${switchedTo}, as the other side is.`);
 }
 
 /** For a transfer of one family, whose failure is the command's. */

@@ -10,7 +10,7 @@ import { cancelled } from "./interaction.ts";
 const PROGRESS = /[A-Z][a-z]+ (?:objects|deltas): [^\r\n]*(?=\r)/g;
 const WATCH_MS = 200;
 /** For typing a password. */
-const PROMPT_SECONDS = 300;
+const PROMPT_SECONDS = 120;
 
 export interface RemoteGitOptions {
   signal: AbortSignal;

@@ -143,7 +143,7 @@ export class Incoming {
     const active = [link.state.active, "main", ...branches].find((name) => name && branches.includes(name)) as string;
     const { root, origin } = this.#start();
     const relation = "lineage" in origin.message ? origin.message.lineage?.relation : undefined;
-    const placement = place(isKind(root, "session") ? root.message.project : undefined);
+    const placement = place((isKind(root, "session") ? root.message.project : undefined) ?? link.state.project);
     const background = relation === "subtask" || relation === "replay";
     link.session = store.install(link.id, { ...placement, background }, { batch: this.#batch, refs, active });
     return { ...NOTHING_RECEIVED, created: true, changed: true, commits: this.#commits.length };

@@ -12,6 +12,8 @@ import { type CopyMode, joinModes, type SharedState } from "./state.ts";
 export interface Surroundings {
   store: Store;
   scanner(): Promise<Scanner>;
+  /** The git identity of the project that it belongs to here. */
+  projectOf(session: Session): string | undefined;
   /** Where a session that is new here belongs, given its project's git identity. */
   place(project: string | undefined): Placement;
 }

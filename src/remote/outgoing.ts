@@ -134,6 +134,7 @@ export class Outgoing {
     return {
       active: stays ? state.active : branch,
       parent: parent ?? state.parent,
+      project: state.project ?? this.link.surroundings.projectOf(this.#session),
       subtasks: [...subtasks, ...(state.subtasks ?? [])],
       copy: joinModes(copy?.mode, state.copy, ...pulled.map((ledger) => ledger.state.copy)),
       redactions: { ...state.redactions, ...Object.fromEntries(redactions) },

@@ -16,6 +16,8 @@ export interface SharedState {
   /** The session whose subagent this is. */
   parent?: string;
   subtasks?: string[];
+  /** For a session whose root has none, such as one begun before its project's first commit. */
+  project?: string;
   copy?: CopyMode;
   redactions?: Redactions;
 }
@@ -52,13 +54,14 @@ export function writeState(objects: Objects, now: Clock, previous: string | unde
 }
 
 /** Only the known fields, in the known shapes and one order. Throws for some others. */
-function wellFormed({ active, parent, subtasks = [], copy, redactions = {} }: SharedState): SharedState {
+function wellFormed({ active, parent, project, subtasks = [], copy, redactions = {} }: SharedState): SharedState {
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const texts = (values: string[]): string[] => [...new Set(values.filter(text))].sort();
   const places = Object.entries(redactions).sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     active: text(active),
     parent: text(parent),
+    project: text(project),
     subtasks: texts(subtasks),
     copy: joinModes(copy),
     redactions: Object.fromEntries(

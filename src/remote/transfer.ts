@@ -35,6 +35,7 @@ export interface TransferOptions extends Surroundings {
   signal: AbortSignal;
   progress(text: string): void;
   warn(text: string): void;
+  onReceived(id: string, received: Received): void;
   mode?: CopyMode;
   /** Called before each push, once what would leave has been scanned. Without it, nothing is sent. */
   beforeSending?(): Promise<void>;
@@ -112,7 +113,9 @@ export class Transfer {
       await setImmediate();
       signal.throwIfAborted();
       for (const [link, incoming] of [...examined].reverse()) {
-        this.#note(link, incoming.apply(this.#deletes ? this.listing : undefined));
+        const result = incoming.apply(this.#deletes ? this.listing : undefined);
+        this.#note(link, result);
+        this.#options.onReceived(link.id, result);
       }
       return links;
     });

@@ -85,7 +85,7 @@ test("on Gitea, the addresses open the conversation and a diff", async () => {
     expect.poll(async () => (await fetch(address)).text(), { timeout: 60_000, interval: 500 });
   await page(url).toMatch(/assistant: .*user: why is the build slow/s);
 
-  writeFiles(a.cwd, { "README.md": "cachetheinstall\n" });
+  writeFiles(a.cwd, { "notes.txt": "cachetheinstall\n" });
   await page((await a.json("diff", "--share")).url).toContain("cachetheinstall");
 });
 

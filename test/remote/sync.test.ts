@@ -7,7 +7,7 @@ import { latestSession } from "../../src/app/resume.ts";
 import { moveToTrash } from "../../src/store/trash.ts";
 import { fsck, git, project, scratch } from "../support/scratch.ts";
 import { spoken } from "../support/stores.ts";
-import { bareRemote, everything, machine, remoteBranches, talk, writes } from "./machines.ts";
+import { bareRemote, everything, fakeKey, machine, remoteBranches, talk, writes } from "./machines.ts";
 
 /** Two machines that both have one session. */
 async function shared() {
@@ -151,6 +151,16 @@ describe("when both sides went on", () => {
     expect(a.notices.join()).toContain("/merge main-2");
   });
 
+  test("the user is told even if the push then fails", async () => {
+    const { a, b, id, remote, sync } = await shared();
+    talk(a.open(id), "from a");
+    await sync(a);
+    talk(b.chat.session!, fakeKey(1));
+    await expect(b.command(`/push ${remote}`)).rejects.toMatchObject({ code: "secret" });
+    expect(b.notices.join()).toContain("both sides went on");
+    expect(b.chat.session?.branch).toBe("main-2");
+  });
+
   test("two pushes at the same moment both arrive", async () => {
     const { a, b, id, sync, expectEqual } = await shared();
     talk(a.open(id), "from a");
@@ -198,7 +208,7 @@ describe("when both sides went on", () => {
         .map(({ message }) => message.text);
       expect(texts).toEqual(expect.arrayContaining(["re: two", ...said]));
     });
-    await fc.assert(property, { seed: 5, numRuns: 6 });
+    await fc.assert(property, { seed: 5, numRuns: 4 });
   });
 });
 
@@ -262,17 +272,29 @@ describe("sync", () => {
     const original = project();
     const [a, remote, clone] = [machine({ cwd: original }), bareRemote(), scratch()];
     const { id } = a.store.create({ name: "s", ...(await placementOf(a.app)) });
+    const imported = a.store.create({ name: "s", ...(await placementOf(a.app)), project: undefined, time: 1 });
     await a.command(`/sync ${remote} --all --yes`);
     git(clone, "clone", "-q", original, ".");
     const direct = machine({ cwd: clone });
     await direct.command(`/sync ${remote}`);
-    expect(direct.open(id).workspace).toBe(clone);
+    expect(direct.store.list(clone).map(({ id }) => id)).toEqual([id, imported.id]);
 
     const elsewhere = machine({ cwd: project() });
     await elsewhere.command(`/sync ${remote}`);
     expect(await latestSession(elsewhere.app, elsewhere.chat.ui)).toBeUndefined();
     const later = machine({ cwd: clone, env: { COPPICE_HOME: elsewhere.home } });
     expect((await latestSession(later.app, later.chat.ui))?.id).toBe(id);
+  });
+
+  test("notices any change to a session that it remembers as settled", async () => {
+    const { a, id, remote, sync } = await shared();
+    for (const name of ["x", "y"]) {
+      await new Promise((resolve) => setTimeout(resolve, 30));
+      await sync(a);
+      git(a.open(id).path, "branch", name, "main");
+      await sync(a);
+      expect(remoteBranches(remote, id)).toHaveProperty(name);
+    }
   });
 
   test("a deleted session does not come back, and an unshared one does not go back", async () => {

@@ -13,23 +13,10 @@ export const COPY_OPTIONS = {
 
 export type Report = Omit<Outcome, "error"> & { problem?: string };
 
-/** Tells the user what needs their attention, and returns the outcomes as data. */
+/** Tells the user what failed, and returns the outcomes as data. */
 export function report(ui: Interaction, outcomes: Outcome[]): Report[] {
   return outcomes.map(({ error, ...outcome }) => {
-    const say = (text: string, level?: "warning"): void => ui.notice(`Session ${outcome.id}: ${text}`, level);
-    for (const { from, to, diverged } of outcome.renamed) {
-      if (!diverged) say(`your branch ${from} is now ${to}, since the remote's ${from} cannot be moved there.`);
-      else
-        say(
-          `both sides went on. Yours is now the branch ${to}, theirs is ${from}; /merge ${from} joins them.`,
-          "warning",
-        );
-    }
-    const [first] = outcome.newBranches.filter((name) => name !== outcome.switchedTo);
-    if (first)
-      say(`new from the other side: branch ${outcome.newBranches.join(", ")}. /merge ${first} joins it to yours.`);
-    if (outcome.switchedTo) say(`now on the branch ${outcome.switchedTo}, as the other side is.`);
-    if (error) say(describeError(error), "warning");
+    if (error) ui.notice(`Session ${outcome.id}: ${describeError(error)}`, "warning");
     return { ...outcome, problem: error && describeError(error) };
   });
 }
