@@ -1,8 +1,9 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { loadAgents } from "../app/agents.ts";
+import { findAgent, loadAgents } from "../app/agents.ts";
 import type { App } from "../app/app.ts";
 import { Chat, type ChatEvent } from "../app/chat.ts";
 import { chatStatus } from "../app/chat-view.ts";
+import { changeAgent } from "../app/settings.ts";
 import type { CommandContext } from "../commands/command.ts";
 import { commandNames, loadCommand } from "../commands/registry.ts";
 import { type Caller, runSlashLine, splitSlashLine } from "../commands/run.ts";
@@ -68,7 +69,7 @@ export class Thread {
   }
 
   async setAgent(name: string): Promise<void> {
-    await runSlashLine(this.#caller(this.#stopping.signal), { name: "agent", rest: name });
+    changeAgent(this.#chat, await findAgent(this.#chat.app, name));
     this.#agent = name;
   }
 
@@ -97,12 +98,18 @@ export class Thread {
 
   /** A command's refusal, or its list of candidates, is an answer to read rather than a failed request. */
   async #runCommand(line: { name: string; rest: string }, signal: AbortSignal): Promise<void> {
+    // A command such as /approve runs a turn, whose failure is an event rather than an error of its own.
+    const stopListening = this.#chat.on((event) => {
+      if (event.type === "turn-end" && event.outcome.error) this.#updates.aside(describeError(event.outcome.error));
+    });
     try {
       const text = forTerminal((await runSlashLine(this.#caller(signal), line)).render(), false);
       if (text) this.#updates.say(fenced(text));
     } catch (error) {
       if (!(error instanceof CoppiceError)) throw error;
       if (!hasCode(error, "cancelled")) this.#updates.say(fenced(describeError(error)));
+    } finally {
+      stopListening();
     }
     const { agent } = await chatStatus(this.#chat);
     if (agent !== this.#agent) this.#updates.send({ sessionUpdate: "current_mode_update", currentModeId: agent });

@@ -54,7 +54,7 @@ export class Updates {
   show(session: Session | undefined, event: ChatEvent): void {
     if (event.type === "text") this.#chunk("agent_message_chunk", event.delta);
     else if (event.type === "reasoning") this.#chunk("agent_thought_chunk", event.delta);
-    else if (event.type === "retry") this.aside(`${event.reason} Retrying (${event.attempt} of ${event.attempts}).`);
+    else if (event.type === "retry") this.aside(`Retrying (${event.attempt} of ${event.attempts}): ${event.reason}`);
     else if (event.type === "entry" && session) this.#showCalls(session, event.entry);
     else if (event.type === "tool-start") {
       this.lastStarted = this.#idOf(event.call.id);

@@ -4,6 +4,7 @@ import type { ModelMessage } from "../core/model.ts";
 
 const PLAIN_ID = /^[\w-]{1,40}$/;
 const NO_RESULT = "No result was recorded: the call was interrupted. It may or may not have taken effect.";
+const BROKE_OFF: ModelMessage = { role: "user", text: "(That reply broke off with an error. Give it again, whole.)" };
 
 type ToolResult = Extract<ModelMessage, { role: "tool" }>;
 
@@ -16,6 +17,11 @@ export function buildMessages(context: Entry[], model: string): ModelMessage[] {
   const usedIds = new Set<string>();
   /** The results of the last reply's calls, by recorded id. They are in place already, and filled in as they come. */
   let awaited: [string, ToolResult][] = [];
+  /** On a retry no prompt follows the part of a reply that came, and servers refuse a request that ends with one. */
+  let broken: ModelMessage | undefined;
+  const askAgain = (): void => {
+    if (broken && messages.at(-1) === broken) messages.push(BROKE_OFF);
+  };
 
   for (const entry of summaryFirst(context)) {
     const { message } = entry;
@@ -28,7 +34,10 @@ export function buildMessages(context: Entry[], model: string): ModelMessage[] {
         { role: "tool", callId: call.id, text: NO_RESULT },
       ]);
       if (messages.length === 0) messages.push({ role: "user", text: "(The conversation starts here.)" });
-      messages.push(reply(entry, toolCalls, model), ...awaited.map(([, result]) => result));
+      askAgain();
+      const sent = reply(entry, toolCalls, model);
+      broken = entry.message.stop === "error" ? sent : undefined;
+      messages.push(sent, ...awaited.map(([, result]) => result));
       continue;
     }
     const at = message.kind === "tool" ? awaited.findIndex(([id]) => id === message.callId) : -1;
@@ -40,6 +49,7 @@ export function buildMessages(context: Entry[], model: string): ModelMessage[] {
         messages.push({ role: "user", text: text.trim() ? text : "(empty)", ...imagesOf(message) });
     }
   }
+  askAgain();
   return messages;
 }
 

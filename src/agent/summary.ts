@@ -1,13 +1,15 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Entry, Usage } from "../core/message.ts";
 import type { Model } from "../core/model.ts";
-import { transcribe } from "./transcript.ts";
+import { shortened, transcribe } from "./transcript.ts";
 
 const ASSUMED_WINDOW = 128_000;
 /** Of the window, for one part. At three or four characters a token this leaves room for the summary, in and out. */
 const CHARS_PER_WINDOW_TOKEN = 1.5;
 const SMALLEST_PART = 1000;
 const LONGEST_RESULT = 4000;
+/** A paste far larger than the window must not cost hundreds of requests. Its middle is left to `recall`. */
+const MOST_PARTS_A_MESSAGE = 8;
 
 const INSTRUCTIONS = `You write the summary that replaces part of a conversation between a user and a coding agent. \
 The agent will go on from it alone. Keep: what the user wants and has ruled out, decisions and their reasons, files \
@@ -29,8 +31,11 @@ export interface SummaryOptions {
 
 /** Summarises any amount of history, in parts that fit the model's window. Throws unless every part succeeded. */
 export async function summarise(model: Model, entries: Entry[], options: SummaryOptions): Promise<Summary> {
-  const transcript = entries.flatMap((entry) => transcribe(entry, LONGEST_RESULT) ?? []).join("\n\n");
   let partLength = Math.floor(((await model.contextWindow()) ?? ASSUMED_WINDOW) * CHARS_PER_WINDOW_TOKEN);
+  const transcript = entries
+    .flatMap((entry) => transcribe(entry, LONGEST_RESULT) ?? [])
+    .map((text) => shortened(text, partLength * MOST_PARTS_A_MESSAGE))
+    .join("\n\n");
   const summary: Summary = { text: "" };
   for (let done = 0; done < transcript.length; ) {
     const part = nextPart(transcript, done, partLength);

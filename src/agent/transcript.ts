@@ -17,7 +17,7 @@ export function transcribe({ commit, message }: Entry, longestResult: number = I
   return lines.length > 0 ? `[${id} assistant]\n${lines.join("\n")}` : undefined;
 }
 
-function shortened(text: string, length: number): string {
+export function shortened(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length / 2)}\n[… ${text.length - length} characters left out …]\n${text.slice(-length / 2)}`;
 }

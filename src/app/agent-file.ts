@@ -16,12 +16,29 @@ const settings = z.strictObject({
 
 /** A Markdown file: the prompt, after optional YAML front matter. The agent is named after the file. */
 export function parseAgentFile(path: string, data: Uint8Array | undefined): Agent {
-  const text = new TextDecoder().decode(data).replaceAll("\r\n", "\n");
+  const name = basename(path).slice(0, -".md".length).toLowerCase();
+  try {
+    return { name, ...parseText(new TextDecoder().decode(data).replaceAll("\r\n", "\n")) };
+  } catch (error) {
+    const issue = error instanceof z.core.$ZodError ? error.issues[0] : undefined;
+    const where = issue && "keys" in issue ? issue.keys : issue?.path;
+    const reason = where ? `at ${where.join(", ")}` : (error as Error).message.split("\n")[0];
+    const problem = new CoppiceError("config", `${path} is not valid (${reason})`, {
+      hint: "It is UTF-8, and between two lines of --- it has YAML with `description`, `model` and `tools`.",
+    });
+    return { name, description: problem.message, prompt: "", problem };
+  }
+}
+
+/** Front matter that went unnoticed would give the agent every tool, so whatever hides it is an error. */
+function parseText(text: string): Omit<Agent, "name"> {
+  if (text.includes("\0")) throw new Error("it is not UTF-8 text");
   const match = FRONT_MATTER.exec(text);
   const [header = "", yaml = ""] = match?.index === 0 ? match : [];
-  const { description = "", model, tools } = parseSettings(yaml, path);
+  if (!header && /^\s*---/.test(text)) throw new Error("its front matter does not end");
+  const entries = Object.entries(parse(yaml) ?? {}).map(([key, value]) => [key.toLowerCase(), value]);
+  const { description = "", model, tools } = settings.parse(Object.fromEntries(entries));
   return {
-    name: basename(path).slice(0, -".md".length).toLowerCase(),
     description,
     prompt: text.slice(header.length).trim(),
     model,
@@ -29,18 +46,4 @@ export function parseAgentFile(path: string, data: Uint8Array | undefined): Agen
       ?.filter(Boolean)
       .map((name) => name.toLowerCase()),
   };
-}
-
-function parseSettings(yaml: string, path: string): z.infer<typeof settings> {
-  try {
-    const entries = Object.entries(parse(yaml) ?? {});
-    return settings.parse(Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])));
-  } catch (error) {
-    const issue = error instanceof z.core.$ZodError ? error.issues[0] : undefined;
-    const where = issue && "keys" in issue ? issue.keys : issue?.path;
-    const reason = where ? `at ${where.join(", ")}` : (error as Error).message.split("\n")[0];
-    throw new CoppiceError("config", `The front matter of ${path} is not valid (${reason})`, {
-      hint: "It is YAML with `description`, `model`, and `tools` as a list of names.",
-    });
-  }
 }

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { App } from "./app.ts";
+import { agentFilesIn } from "./project-settings.ts";
 
 export interface Agent {
   name: string;
@@ -8,6 +9,8 @@ export interface Agent {
   model?: string;
   /** Names of the tools it gets, in which `*` ends a prefix. All when absent. */
   tools?: string[];
+  /** What is wrong with its file. Only using this agent fails. */
+  problem?: CoppiceError;
 }
 
 export const DEFAULT_AGENT = "build";
@@ -40,8 +43,8 @@ paths and line numbers. Say what you looked for and did not find.`,
 /** The built-in agents, overridden by the user's, and those by a trusted project's. */
 export async function loadAgents(app: App): Promise<Map<string, Agent>> {
   const { disk, home, project } = app;
-  const own = disk.list(`${home}/agents`).filter((name) => /\.md$/i.test(name));
-  const files: [string, Uint8Array | undefined][] = own.sort().map((name) => {
+  const own = agentFilesIn(disk, home);
+  const files: [string, Uint8Array | undefined][] = own.map((name) => {
     const path = `${home}/agents/${name}`;
     return [path, disk.read(path)];
   });
@@ -59,6 +62,7 @@ export async function loadAgents(app: App): Promise<Map<string, Agent>> {
 export async function findAgent(app: App, name: string): Promise<Agent> {
   const agents = await loadAgents(app);
   const agent = agents.get(name.toLowerCase());
+  if (agent?.problem) throw agent.problem;
   if (agent) return agent;
   const untrusted = app.project.trusted ? "" : " This project's own need `coppice trust`.";
   throw new CoppiceError("not-found", `There is no agent ${JSON.stringify(name)}`, {

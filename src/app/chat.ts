@@ -56,6 +56,8 @@ export class Chat {
   readonly permissions: Permissions;
   /** Chosen in this process; they win over what the session has recorded. */
   chosen: Settings;
+  /** The choice that an agent's own model replaced, for a session that has recorded none. */
+  displacedModel: string | undefined;
   /** Prompts typed during a turn. The turn takes them before its next request; the front end sends what is left. */
   readonly steering: Prompt[] = [];
   readonly #listeners = new Set<(event: ChatEvent) => void>();
@@ -88,7 +90,10 @@ export class Chat {
   /** For future turns. What is absent comes from the agent or the config. */
   get settings(): Settings {
     const recorded = settingsIn(this.context());
-    return { model: this.chosen.model ?? recorded.model, agent: this.chosen.agent ?? recorded.agent };
+    return {
+      model: this.chosen.model ?? recorded.model ?? this.displacedModel,
+      agent: this.chosen.agent ?? recorded.agent,
+    };
   }
 
   context(): Entry[] {
@@ -141,6 +146,7 @@ export class Chat {
     await this.close();
     if (!session) this.chosen = { model: this.settings.model };
     else if (!isFirst) this.chosen = {};
+    this.displacedModel = undefined;
     if (!this.options.permissions && session?.id !== this.session?.id) this.permissions.forgetGrants();
     this.#recorder = session && this.#recorderFor(session);
     this.emit({ type: "moved", draft });

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { CoppiceError } from "../core/errors.ts";
 import type { Disk } from "../store/disk.ts";
 import { reviseLocked } from "../store/git/lock.ts";
@@ -14,7 +15,9 @@ export async function parseConfig(data: Uint8Array | undefined, path: string): P
 /** Sets one value, or removes it with `undefined`. A result that is not valid is not written. */
 export async function editConfigFile(disk: Disk, path: string, keys: string[], value: unknown): Promise<void> {
   const { checkConfig } = await import("./config-schema.ts");
-  reviseLocked(disk, path, () => {
+  // A link into someone's dotfiles stays a link.
+  const target = disk.stat(path) ? realpathSync(path) : path;
+  reviseLocked(disk, target, () => {
     const edited = JSON.stringify(withValue(parseJson(disk.read(path), path), keys, value), null, 2);
     checkConfig(JSON.parse(edited), "That setting");
     return `${edited}\n`;
@@ -35,6 +38,7 @@ export function mergeConfigs(base: Config, over: Config): Config {
 function withValue(json: unknown, [key, ...rest]: string[], value: unknown): unknown {
   if (key === undefined) return value;
   const object = typeof json === "object" ? (json as Json | null) : undefined;
+  if (value === undefined && object?.[key] === undefined) return json;
   return { ...object, [key]: withValue(object?.[key], rest, value) };
 }
 

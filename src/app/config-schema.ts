@@ -11,7 +11,11 @@ const url = z.url({ protocol: /^https?$/ });
 const texts = z.optional(z.array(z.string()));
 const textsByName = z.optional(z.record(z.string(), z.string()));
 const rules = z.optional(
-  z.array(z.string().check(z.regex(/^(read|edit|shell|tool)( .+)?$/, "a rule starts with read, edit, shell or tool"))),
+  z.array(
+    z
+      .string()
+      .check(z.trim(), z.regex(/^(read|edit|shell|tool)( .+)?$/, "a rule starts with read, edit, shell or tool")),
+  ),
 );
 
 const provider = z.strictObject({
@@ -31,6 +35,8 @@ const model = z.strictObject({
 });
 
 const mcpServer = z.strictObject({
+  /** Servers' own instructions often give it. `url` or `command` decides. */
+  type: z.optional(z.enum(["stdio", "http"])),
   command: text,
   args: texts,
   env: textsByName,

@@ -2,6 +2,7 @@ import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { describeError } from "../core/errors.ts";
 import type { Tool } from "../core/tool.ts";
 import type { WorkspaceOptions } from "../workspace/index.ts";
+import { mask } from "../workspace/secrets.ts";
 import type { App } from "./app.ts";
 import type { Chat } from "./chat.ts";
 import { McpConnection, type McpServerSettings } from "./mcp-connection.ts";
@@ -11,8 +12,10 @@ const WAIT_SECONDS = 3;
 
 interface Server {
   connection: McpConnection;
-  /** Settles when the tools are known, the server has failed, or it has had its time. Only the first turn waits. */
+  /** Settles when the tools are known, the server has failed, or it has had its time. */
   waited?: Promise<unknown>;
+  /** Set by a failure to start. The next turn tries again, but does not wait. */
+  retry?: () => Promise<void>;
   tools?: ListedTool[];
   problem?: string;
   reported?: string;
@@ -29,11 +32,12 @@ export async function mcpTools(
 ): Promise<Tool[]> {
   const perServer = Object.entries(servers).map(async ([name, settings]) => {
     const server = started(chat.app, name, settings);
+    void server.retry?.();
     await server.waited;
     const { tools, problem = "is still starting" } = server;
     if (tools) return tools.map((tool) => mcpTool(name, tool, server.connection, options));
     if (server.reported !== problem)
-      chat.ui.notice(`Going on without the MCP server ${name}, which ${problem}`, "warning");
+      chat.ui.notice(`Going on without the MCP server ${name}, which ${mask(options, problem)}`, "warning");
     server.reported = problem;
     return [];
   });
@@ -49,10 +53,12 @@ function started(app: App, name: string, settings: McpServerSettings): Server {
   const connection = new McpConnection(settings, app.workspace, () => void list());
   const server: Server = { connection };
   const list = async (): Promise<void> => {
+    server.retry = undefined;
     try {
       server.tools = await connection.listTools();
     } catch (error) {
       server.problem = `failed: ${describeError(error)}`;
+      server.retry = list;
     }
   };
   const patience = new Promise((resolve) => setTimeout(resolve, (settings.waitSeconds ?? WAIT_SECONDS) * 1000).unref());

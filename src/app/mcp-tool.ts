@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import { CoppiceError, describeError } from "../core/errors.ts";
 import type { Attachment } from "../core/message.ts";
 import type { Tool, ToolOutcome } from "../core/tool.ts";
 import { sha1 } from "../store/git/object.ts";
@@ -22,7 +23,11 @@ export function mcpTool(
     readOnly: false,
     prepare: async (input, { signal }) => ({
       permission: { action: "tool", target: name, detail: JSON.stringify(input, null, 2) },
-      run: async () => outcomeOf(await connection.call(listed.name, input as Record<string, unknown>, signal), options),
+      run: () =>
+        connection.call(listed.name, input as Record<string, unknown>, signal).then(
+          (result) => outcomeOf(result, options),
+          (error: unknown) => Promise.reject(new CoppiceError("tool", mask(options, describeError(error)))),
+        ),
     }),
   };
 }

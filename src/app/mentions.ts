@@ -10,7 +10,7 @@ const MOST_MENTIONS = 100;
  * Not for piped or fetched text, which must not be able to pull files in.
  */
 export async function typedPrompt(chat: Chat, typed: string, files: string[] = []): Promise<Prompt> {
-  const [routing = "", name = ""] = /^@([\w-]+)\s+(?=\S)/.exec(typed) ?? [];
+  const [routing = "", name = ""] = /^\s*@([^\s,:]+)[,:]?(?:\s+|$)/.exec(typed) ?? [];
   const agent = name && (await loadAgents(chat.app)).has(name.toLowerCase()) ? name.toLowerCase() : undefined;
   const text = agent ? typed.slice(routing.length) : typed;
   const paths = new Set([...files, ...mentionedFiles(chat, text)]);

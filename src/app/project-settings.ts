@@ -3,6 +3,14 @@ import { sha1 } from "../store/git/object.ts";
 
 const LARGEST_FILE = 1024 * 1024;
 
+/** Hidden files are what editors and macOS leave beside the real ones. */
+export function agentFilesIn(disk: Disk, folder: string): string[] {
+  return disk
+    .list(`${folder}/agents`)
+    .filter((name) => /^[^.].*\.md$/i.test(name))
+    .sort();
+}
+
 /** The `.coppice` folder of a workspace, read once, so that what is trusted is what is used. */
 export class ProjectSettings {
   readonly folder: string;
@@ -17,8 +25,8 @@ export class ProjectSettings {
     this.#trustFolder = `${home}/trusted`;
     // Coppice's own home may well be `~/.coppice`.
     if (this.folder === home) return;
-    const agents = disk.list(`${this.folder}/agents`).filter((name) => /\.md$/i.test(name));
-    for (const name of ["config.json", ...agents.sort().map((name) => `agents/${name}`)]) {
+    const agents = agentFilesIn(disk, this.folder);
+    for (const name of ["config.json", ...agents.map((name) => `agents/${name}`)]) {
       const size = disk.stat(`${this.folder}/${name}`)?.size;
       const data = size && size <= LARGEST_FILE && disk.read(`${this.folder}/${name}`);
       if (data) this.files.set(name, data);

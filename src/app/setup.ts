@@ -13,6 +13,9 @@ export async function chooseModel(app: App, ui: Interaction): Promise<string> {
   const { providers = {} } = await app.config();
   const hasKey = (id: string, variable: string): boolean =>
     Boolean(app.env[providers[id]?.apiKeyEnv ?? variable] || providers[id]?.apiKey);
+  // Each server gets a name of its own, so that none inherits the key or the sessions of the one before.
+  let other = OTHER;
+  for (let number = 2; providers[other]; number++) other = `${OTHER}${number}`;
   const choices = [
     ...Object.keys(providers)
       .filter((id) => !PRESETS.some((preset) => preset.id === id))
@@ -22,17 +25,17 @@ export async function chooseModel(app: App, ui: Interaction): Promise<string> {
       label,
       detail: needsKey ? (hasKey(id, keyVariable) ? "key found" : "needs a key") : "on this machine",
     })),
-    { value: OTHER, label: "Another server", detail: "any OpenAI-compatible URL" },
+    { value: other, label: "Another server", detail: "any OpenAI-compatible URL" },
     { value: OFFLINE, label: "offline/echo", detail: "not a model: it repeats you, to try the session commands" },
   ];
   const provider = await pickOne(ui, { title: "Choose a provider", choices }, HINT);
   if (provider === OFFLINE) return "offline/echo";
 
   const preset = PRESETS.find(({ id }) => id === provider);
-  const isNew = provider === OTHER && !providers[OTHER];
+  const isNew = provider === other;
   if (isNew)
     await app.configure(
-      ["providers", OTHER, "baseUrl"],
+      ["providers", other, "baseUrl"],
       await ask(ui, "Its base URL, such as http://localhost:8000/v1"),
     );
   if (isNew || (preset?.needsKey && !hasKey(provider, preset.keyVariable))) {

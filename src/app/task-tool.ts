@@ -6,15 +6,16 @@ import type { Tool, ToolContext, ToolOutcome } from "../core/tool.ts";
 import type { Session } from "../store/session.ts";
 import { type Agent, DEFAULT_AGENT, findAgent, loadAgents } from "./agents.ts";
 import { Chat } from "./chat.ts";
-import { modelFor } from "./models.ts";
 
 /** A subagent's subagent gets no `task` tool. */
 const DEEPEST = 2;
 
 /** The tool that runs a subagent in a child session, unless the chat is too deep for it. */
-export async function taskTool(chat: Chat, orchestrator: Agent): Promise<Tool[]> {
+export async function taskTool(chat: Chat, orchestrator: Agent, model: string): Promise<Tool[]> {
   if ((chat.options.depth ?? 0) >= DEEPEST) return [];
-  const agents = [...(await loadAgents(chat.app)).values()].map(({ name, description }) => `${name} (${description})`);
+  const agents = [...(await loadAgents(chat.app)).values()]
+    .filter(({ problem }) => !problem)
+    .map(({ name, description }) => `${name} (${description})`);
   const tool: Tool = {
     name: "task",
     description: `Hand a self-contained task to a subagent, which sees only your prompt and returns its final answer. \
@@ -29,7 +30,7 @@ Use it to keep a long search or side job out of your context. Agents: ${agents.j
       const { prompt, agent: name } = input as Record<string, unknown>;
       if (typeof prompt !== "string" || !prompt.trim()) throw new CoppiceError("tool", "Give the task as `prompt`");
       const agent = await findAgent(chat.app, String(name || DEFAULT_AGENT));
-      return { run: () => runSubagent(chat, orchestrator, agent, prompt, context) };
+      return { run: () => runSubagent(chat, orchestrator, { ...agent, model: agent.model ?? model }, prompt, context) };
     },
   };
   return [tool];
@@ -48,7 +49,7 @@ async function runSubagent(
     permissions: chat.permissions,
     depth: (chat.options.depth ?? 0) + 1,
     agent: agent.name,
-    model: agent.model ?? (await modelFor(chat, orchestrator)).name,
+    model: agent.model,
     // An agent that may not change anything cannot have it done by another.
     readOnly: orchestrator.tools?.every((name) => !["edit", "write", "shell", "*"].includes(name)),
     newSession: { lineage: { relation: "subtask", session: parent.id, commit: parent.head } },

@@ -1,16 +1,19 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Tool } from "../core/tool.ts";
-import { configuredKeys } from "../providers/index.ts";
+import { configuredKeys, headerSecrets } from "../providers/index.ts";
 import { sandboxWorks, type WorkspaceOptions, workspaceTools } from "../workspace/index.ts";
 import type { Agent } from "./agents.ts";
 import type { Chat } from "./chat.ts";
 import { recallTool } from "./recall-tool.ts";
 import { taskTool } from "./task-tool.ts";
 
+/** Long, and no path or URL: masking a password such as `postgres` would garble the project's own text. */
+const SERVER_KEY = /^(?![/~.]|\w+:\/\/).{16,}$/s;
+
 /** The tools of one turn, in a fixed order. */
-export async function toolsFor(chat: Chat, agent: Agent): Promise<Tool[]> {
+export async function toolsFor(chat: Chat, agent: Agent, model: string): Promise<Tool[]> {
   const options = await workspaceOptions(chat);
-  const all = [...workspaceTools(options), recallTool(chat), ...(await taskTool(chat, agent))];
+  const all = [...workspaceTools(options), recallTool(chat), ...(await taskTool(chat, agent, model))];
   const servers = { ...chat.options.mcpServers, ...(await chat.app.config()).mcpServers };
   // A replay must have no side effects, and no sandbox holds a server.
   const wantsServers = !chat.options.root && (agent.tools?.some((pattern) => /^mcp|^\*/.test(pattern)) ?? true);
@@ -29,10 +32,15 @@ export async function workspaceOptions({ app, options }: Chat): Promise<Workspac
       hint: "On Linux, install bubblewrap and allow user namespaces; or go without the sandbox.",
     });
   }
+  const { variables, values } = configuredKeys(config, app.env);
+  const servers = [options, config].flatMap(({ mcpServers = {} }) => Object.values(mcpServers));
+  const serverKeys = servers
+    .flatMap(({ headers, env }) => headerSecrets({ ...headers, ...env }))
+    .filter((value) => SERVER_KEY.test(value));
   return {
     root: options.root ?? app.workspace,
     env: app.env,
-    secrets: configuredKeys(config, app.env),
+    secrets: { variables, values: [...values, ...serverKeys] },
     shellTimeoutSeconds: config.shellTimeoutSeconds,
     sandbox,
   };

@@ -8,6 +8,7 @@ import { type Agent, DEFAULT_AGENT, findAgent, loadAgents } from "./agents.ts";
 import type { Chat, Prompt } from "./chat.ts";
 import { AutoCompaction } from "./compaction.ts";
 import { modelFor, namedModel } from "./models.ts";
+import { isModelChosenOver, modelChoice, resumeModelChoice } from "./settings.ts";
 import { withSnapshot } from "./snapshots.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { toolsFor } from "./toolset.ts";
@@ -22,6 +23,7 @@ export async function activeAgent(chat: Chat): Promise<Agent> {
     chat.ui.notice(`This session's agent ${recorded} is not defined here; going on with ${fallback}.`, "warning");
     chat.chosen.agent = fallback;
   }
+  await resumeModelChoice(chat);
   return findAgent(chat.app, chat.settings.agent ?? fallback);
 }
 
@@ -35,16 +37,25 @@ export async function runTurn(chat: Chat, prompt: Prompt | undefined, signal: Ab
     chat.ui.notice("This project's .coppice settings are ignored until you trust them: `coppice trust`.", "warning");
   }
   const standing = await activeAgent(chat);
-  const agent = prompt?.agent ? await findAgent(app, prompt.agent) : standing;
+  const routed = prompt ? prompt.agent : routeOfLastPrompt(chat);
+  const agent = routed ? await findAgent(app, routed) : standing;
   const oneOff = prompt?.model ?? (agent.name === standing.name ? undefined : agent.model);
   const model = oneOff ? await namedModel(app, oneOff) : await modelFor(chat, agent);
+  const began = { ...chat.chosen };
   const system = systemPrompt(agent, chat.options.root ?? app.workspace);
-  const [tools, asked] = await Promise.all([toolsFor(chat, agent), prompt ? promptMessage(chat, prompt) : []]);
+  const [tools, asked] = await Promise.all([
+    toolsFor(chat, agent, model.name),
+    prompt ? promptMessage(chat, prompt) : [],
+  ]);
 
   // An agent's own model is not the session's: it must not stay after a change of agent.
   const isSessionModel = !oneOff && (chat.chosen.model || !agent.model);
   const settings = { agent: standing.name, model: isSessionModel ? model.name : chat.settings.model };
-  const opening = [...settingsMessage(chat, system, settings), ...[asked].flat()];
+  const opening = settingsMessage(chat, system, settings);
+  const isOverOwn = isSessionModel && standing.model && standing.model !== chat.chosen.model;
+  if (isOverOwn && (opening.length > 0 || !isModelChosenOver(chat, standing.name)))
+    opening.push(modelChoice(model.name));
+  opening.push(...[asked].flat());
   const isNew = !chat.session;
   const session = await chat.ensureSession(prompt?.text ?? "", opening);
 
@@ -62,7 +73,10 @@ export async function runTurn(chat: Chat, prompt: Prompt | undefined, signal: Ab
     emit: (event) => chat.emit(event),
     shrink: () => compaction.afterOverflow(),
     async beforeRequest() {
-      await takeSteering(chat, signal);
+      // A prompt joins this turn only if a turn of its own would have the same agent and model.
+      const { chosen } = chat;
+      const isUnchanged = chosen.agent === began.agent && chosen.model === began.model;
+      if (isUnchanged && !oneOff && agent.name === standing.name) await takeSteering(chat, signal);
       await compaction.ifNearlyFull();
     },
   };
@@ -70,8 +84,9 @@ export async function runTurn(chat: Chat, prompt: Prompt | undefined, signal: Ab
     if (!isNew) for (const message of opening) chat.record(message);
     chat.emit({ type: "turn-start", model: model.name, agent: agent.name });
     return withSnapshot(chat, host, async (host) => {
-      // A subagent's work is verified with its orchestrator's.
-      if (!config.verify || chat.options.depth) return runLoop(host);
+      // A subagent's work is verified with its orchestrator's, and one that only reads could mend nothing.
+      if (!config.verify || chat.options.depth || chat.options.readOnly || tools.every((tool) => tool.readOnly))
+        return runLoop(host);
       return (await import("./verify.ts")).runVerified(chat, host, config.verify);
     });
   });
@@ -81,6 +96,15 @@ export async function runTurn(chat: Chat, prompt: Prompt | undefined, signal: Ab
   }
   session.tidy();
   return outcome;
+}
+
+/** A retry goes to the agent that the prompt was for. */
+function routeOfLastPrompt({ session }: Chat): string | undefined {
+  for (const { message } of session?.history.walk(session.head) ?? []) {
+    if (message.kind === "approval") break;
+    if (message.kind === "user") return message.agent;
+  }
+  return undefined;
 }
 
 async function promptMessage({ app, options }: Chat, { text, attachments, seen, agent }: Prompt): Promise<Message> {
@@ -104,7 +128,10 @@ function settingsMessage(chat: Chat, system: string, settings: Settings): Messag
 /** A prompt for another agent or model needs a turn of its own, so it waits, as do those behind it. */
 async function takeSteering(chat: Chat, signal: AbortSignal): Promise<void> {
   for (let next = chat.steering[0]; next && !next.agent && !next.model && !signal.aborted; next = chat.steering[0]) {
-    chat.record(await promptMessage(chat, next));
+    const message = await promptMessage(chat, next);
+    // It may have gone back to the editor meanwhile.
+    if (chat.steering[0] !== next) return;
+    chat.record(message);
     chat.steering.shift();
   }
 }

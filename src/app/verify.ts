@@ -1,6 +1,7 @@
 import type { TurnHost } from "../agent/host.ts";
 import { runLoop, type TurnOutcome } from "../agent/loop.ts";
 import { CoppiceError } from "../core/errors.ts";
+import type { Session } from "../store/session.ts";
 import type { Chat } from "./chat.ts";
 import type { Config } from "./config-schema.ts";
 import { recordCommand } from "./user-command.ts";
@@ -14,7 +15,7 @@ export async function runVerified(
   { command, attempts = ATTEMPTS, timeoutSeconds }: NonNullable<Config["verify"]>,
 ): Promise<TurnOutcome> {
   const { signal } = host;
-  let changed = false;
+  let changed = hasUncheckedChanges(chat.requireSession());
   const watching: TurnHost = {
     ...host,
     record(message, changes) {
@@ -45,4 +46,14 @@ export async function runVerified(
     }
     chat.ui.notice(`The check \`${command}\` failed; back to the model (${attempt + 1} of ${attempts}).`, "warning");
   }
+}
+
+/** A turn that failed or was stopped after it changed files leaves the check to the next one. */
+function hasUncheckedChanges({ history, head }: Session): boolean {
+  for (const { commit, parents, message } of history.walk(head)) {
+    if (message.source || (message.kind === "assistant" && message.stop === "done")) break;
+    if (message.kind === "tool" && (message.notCaptured?.length || history.changes(parents[0], commit).length))
+      return true;
+  }
+  return false;
 }

@@ -69,7 +69,7 @@ export class Output implements Interaction {
     if (event.type === "moved" || event.type === "exit") return;
     if (event.type === "retry") {
       const wait = (event.delayMs / 1000).toFixed(1);
-      this.notice(`${event.reason} Retrying in ${wait}s (${event.attempt} of ${event.attempts}).`, "warning");
+      this.notice(`Retrying in ${wait}s (${event.attempt} of ${event.attempts}): ${event.reason}`, "warning");
     }
     if (asJson) {
       // A command that only records something prints its result, not an event as well.

@@ -1,6 +1,7 @@
 import { App, type Environment } from "../app/app.ts";
 import { Chat } from "../app/chat.ts";
-import type { Dialogs } from "../app/interaction.ts";
+import type { Dialogs, Interaction } from "../app/interaction.ts";
+import { latestSession } from "../app/resume.ts";
 import type { FrontEnds } from "../commands/command.ts";
 import { parseWords } from "../commands/parse.ts";
 import { loadCommand } from "../commands/registry.ts";
@@ -29,7 +30,7 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
     const { name, words } = await route(argv);
     const command = await loadCommand(name);
     const input = parseWords(name, command, words);
-    const app = input.noSave ? await unsavedApp(env, input) : new App(env, process.cwd());
+    const app = input.noSave ? await unsavedApp(env, input, output) : new App(env, process.cwd());
     const chat = new Chat(app, output, { yes: Boolean(input.yes) });
     chat.on((event) => output.show(chat, event, Boolean(input.json)));
     stopOnSignals(stopping, chat);
@@ -46,7 +47,7 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
 }
 
 /** `--no-save` with `-c` or `-s` goes on in a copy that lives in memory. */
-async function unsavedApp(env: Environment, input: Record<string, unknown>): Promise<App> {
+async function unsavedApp(env: Environment, input: Record<string, unknown>, ui: Interaction): Promise<App> {
   const { memoryStore } = await import("../app/memory-store.ts");
   const saved = new App(env, process.cwd());
   const { store, workspace } = saved;
@@ -54,7 +55,7 @@ async function unsavedApp(env: Environment, input: Record<string, unknown>): Pro
     typeof input.session === "string"
       ? store.find(input.session)
       : input.continue
-        ? store.latest(workspace)?.id
+        ? (await latestSession(saved, ui))?.id
         : undefined;
   return new App(env, workspace, memoryStore(id ? store.open(id) : undefined));
 }

@@ -82,7 +82,7 @@ export function tooLong(bytes: number): CoppiceError {
 export function overflow(model: string, detail: string, endpoint: Endpoint): CoppiceError {
   const enlarge = endpoint.dialect === "ollama" ? ", or start Ollama with a larger OLLAMA_CONTEXT_LENGTH" : "";
   return new CoppiceError("context-overflow", `The conversation is too long for ${model}${detail}`, {
-    hint: `Shorten it or start a new session${enlarge}.`,
+    hint: `Take a long prompt back with \`undo\`, or make room with \`compact\` or \`reset\`${enlarge}.`,
   });
 }
 

@@ -7,7 +7,7 @@ import { contextWindowOf } from "./facts.ts";
 import type { Environment, ModelConfig } from "./settings.ts";
 import type { Target } from "./target.ts";
 
-export { configuredKeys } from "./endpoint.ts";
+export { configuredKeys, headerSecrets } from "./endpoint.ts";
 export { PRESETS, type Preset } from "./presets.ts";
 export type { ModelConfig, ModelSettings, ProviderSettings } from "./settings.ts";
 

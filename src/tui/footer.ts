@@ -1,5 +1,6 @@
 import type { Chat } from "../app/chat.ts";
 import { type ChatStatus, chatStatus } from "../app/chat-view.ts";
+import { resumeModelChoice } from "../app/settings.ts";
 import { formatDuration, formatTokens } from "../commands/quantities.ts";
 import { oneLine } from "../core/text.ts";
 import { flow } from "./terminal/lines.ts";
@@ -65,6 +66,7 @@ export class Footer {
   }
 
   async #read(): Promise<void> {
+    await resumeModelChoice(this.#chat);
     // Until a turn has loaded the context, reading it could keep the first keys waiting.
     this.#status = await chatStatus(this.#chat, this.#turn === undefined);
     this.#update();

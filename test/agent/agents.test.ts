@@ -28,9 +28,101 @@ test("an agent file sets prompt, model and tools; @name routes one message, and 
     tools: ["read", "grep"],
     system: expect.stringContaining("Find faults."),
   });
+});
 
-  writeFiles(coppice.home, { "agents/typo.md": "---\ntool: read\n---\nOnly read." });
-  expect((await coppice.run(["agent"])).stderr).toMatch(/typo.md is not valid \(at tool\)/);
+test("a broken agent file stops that agent only, and never gives it every tool", async () => {
+  const mock = await mockModel(["ok"]);
+  const { say, command, home } = openChat({ env: mock.env });
+  writeFiles(home, {
+    "agents/typo.md": "---\ntool: read\n---\nOnly read.",
+    "agents/open.md": "---\ntools: read\nOnly read.",
+    "agents/wide.md": Buffer.from("\ufeff---\ntools: read\n---\nOnly read.", "utf16le"),
+    "agents/._typo.md": "left by macOS",
+  });
+  expect((await say("hello")).status).toBe("completed");
+  await expect(command("/agent typo")).rejects.toThrow(/typo.md is not valid \(at tool\)/);
+  await expect(command("/agent open")).rejects.toThrow(/front matter does not end/);
+  await expect(command("/agent wide")).rejects.toThrow(/not UTF-8/);
+  await expect(command("/agent ._typo")).rejects.toThrow(/no agent/);
+});
+
+test("a model chosen over an agent's own lasts over restarts and resets, until the agent is chosen again", async () => {
+  const mock = await mockModel(() => "ok");
+  const { COPPICE_HOME } = installation().env;
+  writeFiles(COPPICE_HOME, { "agents/review.md": "---\nmodel: openai/careful\n---\nFind faults." });
+  const first = openChat({ env: { ...mock.env, COPPICE_HOME } });
+  await first.say("start");
+  async function restarted(options = {}) {
+    const next = openChat({ cwd: first.cwd, env: { ...mock.env, COPPICE_HOME }, ...options });
+    await next.chat.open(next.app.store.open(first.chat.session!.id));
+    return next;
+  }
+  for (const line of ["/agent review", "/model mock", "/reset", "/agent review", "/agent build"]) {
+    await (await restarted()).command(line);
+    await (await restarted()).say("go");
+  }
+  await (await restarted({ agent: "review", model: "big" })).say("go");
+  await (await restarted()).say("go");
+  const models = mock.requests.slice(1).map(({ body }) => body.model);
+  expect(models).toEqual(["careful", "mock", "mock", "careful", "mock", "big", "big"]);
+});
+
+test("after /new, an agent's own model wins over the one carried over, which returns with the next agent", async () => {
+  const mock = await mockModel(() => "ok");
+  const { say, command, home } = openChat({ env: mock.env, model: "big" });
+  writeFiles(home, { "agents/review.md": "---\nmodel: openai/careful\n---\nFind faults." });
+  await say("start");
+  for (const lines of [["/new --agent review"], ["/agent build"], ["/new", "/agent review"], ["/new"]]) {
+    for (const line of lines) await command(line);
+    await say("go");
+  }
+  expect(mock.requests.map(({ body }) => body.model)).toEqual(["big", "careful", "big", "careful", "big"]);
+});
+
+test("@name routes with punctuation or piped text, and a retry goes to the same agent", async () => {
+  const mock = await mockModel(["ok", "ok", { status: 400 }, "ok"]);
+  const coppice = installation({ env: mock.env });
+  await coppice.ok("@plan: a cache");
+  await coppice.run(["@plan"], { stdin: "a queue" });
+  const { chat } = openChat({ env: mock.env });
+  await chat.send({ text: "a stack", agent: "plan" });
+  await chat.send();
+  expect(mock.requests.map(({ prompt, tools }) => [prompt, tools.includes("write")])).toEqual(
+    ["a cache", "a queue", "a stack", "a stack"].map((prompt) => [prompt, false]),
+  );
+});
+
+test.each([
+  ["routed elsewhere", "plan", undefined],
+  ["whose agent was changed since", undefined, "/agent plan"],
+  ["whose model was changed since", undefined, "/model big"],
+])("a prompt does not join a turn %s", async (_, agent, line) => {
+  const mock = await mockModel([
+    async () => {
+      if (line) await command(line);
+      chat.steering.push({ text: "next" });
+      return { toolCalls: [{ name: "glob", arguments: { pattern: "*" } }] };
+    },
+    "ok",
+  ]);
+  const { chat, command } = openChat({ env: mock.env });
+  await chat.send({ text: "go", agent });
+  expect([mock.requests[1]?.prompt, chat.steering]).toEqual(["go", [{ text: "next" }]]);
+});
+
+test("changes of a turn that failed are verified when it is taken up again, but not by a side question", async () => {
+  const mock = await mockModel([write("a"), { status: 400 }, "aside", "done", "just talk"]);
+  const { say, chat, command, messages, cwd } = openChat({
+    env: mock.env,
+    yes: true,
+    config: { verify: { command: "touch checked" } },
+  });
+  await say("change");
+  await command("/btw what failed?");
+  expect(existsSync(join(cwd, "checked"))).toBe(false);
+  await chat.send();
+  await say("talk");
+  expect(messages().filter(({ event }) => event === "verify")).toHaveLength(1);
 });
 
 test("a subagent works in a child session, whose changes the parent records, and can be continued alone", async () => {
@@ -89,4 +181,20 @@ test("verify runs only after changes, and a failure goes back to the model a bou
   expect([(await say("change")).status, checks()]).toEqual(["completed", [false, true]]);
   expect(mock.requests[3]?.prompt).toContain("not good");
   expect([(await say("break")).status, checks()]).toEqual(["failed", [false, true, false, false]]);
+});
+
+test("a subagent uses the model of the turn that started it", async () => {
+  const mock = await mockModel([task("look"), "found", "done"]);
+  await openChat({ env: mock.env }).chat.send({ text: "delegate", model: "big" });
+  expect(mock.requests.map(({ body }) => body.model)).toEqual(["big", "big", "big"]);
+});
+
+test("a design can be approved after it was compacted, and /new with a wrong model leaves the session open", async () => {
+  const mock = await mockModel([{ text: ["The design. ".repeat(10_000)] }, "A summary."]);
+  const { say, command, chat } = openChat({ env: mock.env, agent: "plan" });
+  await say("design it");
+  await command("/compact");
+  await expect(command("/new -m wrong/ hello")).rejects.toThrow(/names no model/);
+  expect(chat.context().map(({ message }) => message.kind)).toEqual(["checkpoint"]);
+  expect((await command("/approve --wait")).agent).toBe("build");
 });

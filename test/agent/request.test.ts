@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest";
 import { awkwardText } from "../support/awkward-text.ts";
 import { openChat } from "../support/chat.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
+import { scratch } from "../support/scratch.ts";
 
 const id = fc.constantFrom("a", "b", "", "call|with|bars", "x".repeat(90));
 const call = fc.record({
@@ -106,4 +107,33 @@ test("a reply that the disk refuses is reported, kept, and saved with the next m
       .slice(2)
       .map(({ text }) => text),
   ).toEqual(["one", "first", "two", "precious", "three", "last"]);
+});
+
+test("a reply that broke off can be asked for again, and the requests after it keep their prefix", async () => {
+  const mock = await mockModel([{ text: "Half of", cut: true }, "All of it.", "ok"]);
+  const { chat, say } = openChat({ env: mock.env, config: { retries: 0 } });
+  expect([(await say("go")).status, (await chat.send()).text]).toEqual(["failed", "All of it."]);
+  await say("thanks");
+  expect(mock.requests[2]?.messages.slice(0, 3)).toEqual(mock.requests[1]?.messages);
+});
+
+test("a paste far larger than the window is summarised from its ends, in few requests", async () => {
+  const mock = await mockModel(() => "short", { contextWindow: 8000 });
+  const { say } = openChat({ env: mock.env, config: { models: { mock: { contextWindow: 8000 } } } });
+  expect((await say(`FIRST ${"log line\n".repeat(200_000)} LAST`)).error?.hint).toContain("`undo`");
+  expect((await say("sorry")).status).toBe("completed");
+  const parts = mock.requests.slice(1, -1).map(({ prompt }) => prompt);
+  expect([parts.length, /FIRST.*LAST/s.test(parts.join())]).toEqual([9, true]);
+});
+
+test("the keys of MCP servers are masked in what tools give back", async () => {
+  const mock = await mockModel([{ toolCalls: [{ name: "shell", arguments: { command: "cat notes" } }] }, "ok"]);
+  const server = {
+    type: "stdio",
+    env: { DB_PASSWORD: "postgres", TICKETS_TOKEN: "first-secret-0123456789" },
+    headers: { Authorization: "Bearer second-secret-0123456789" },
+  };
+  const cwd = scratch({ notes: "postgres first-secret-0123456789 second-secret-0123456789" });
+  await openChat({ cwd, env: mock.env, yes: true, config: { mcpServers: { server } } }).say("go");
+  expect(mock.requests[1]?.messages.at(-1)?.text.trim()).toBe("postgres [masked key] [masked key]");
 });

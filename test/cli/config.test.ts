@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openChat } from "../support/chat.ts";
 import { installation } from "../support/cli.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
 import { scratch, writeFiles } from "../support/scratch.ts";
@@ -59,4 +60,37 @@ test("a project's config runs and redirects nothing until it is trusted, nor aft
   writeFiles(coppice.cwd, { ".coppice/config.json": JSON.stringify({ ...config, maxSteps: 9 }) });
   await coppice.ok("do it");
   expect(state()).toEqual([true, 4, 2]);
+});
+
+test("a linked config is changed where it lives; digits can be text; a key in a URL is masked", async () => {
+  const file = join(scratch({ "coppice.json": "{}" }), "coppice.json");
+  const home = scratch();
+  symlinkSync(file, join(home, "config.json"));
+  const { command } = openChat({ env: { COPPICE_HOME: home } });
+  await command("/config mcpServers.db.env.PORT 5432");
+  await command("/config verify.attempts --unset");
+  expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ mcpServers: { db: { env: { PORT: "5432" } } } });
+  const { value } = await command("/config mcpServers.db.url http://localhost/mcp?api_key=hunter2&v=1");
+  expect(value).toBe("http://localhost/mcp?api_key=***&v=1");
+});
+
+test("a rule with a stray space still holds", async () => {
+  const { chat } = openChat({ yes: true, config: { permissions: { deny: ["shell git push "] } } });
+  const answer = await chat.permissions.decide({ action: "shell", target: "git push" }, new AbortController().signal);
+  expect(answer.allow).toBe(false);
+});
+
+test("the set-up adds a second server beside the first", async () => {
+  const mock = await mockModel([]);
+  const answers = [mock.url, ""];
+  const dialogs: any = {
+    pick: async ({ choices }: any) => ({
+      value: (choices.find(({ label }: any) => label === "Another server") ?? choices[0]).value,
+    }),
+    input: async () => answers.shift(),
+  };
+  const custom = { baseUrl: `${mock.url}/old`, apiKey: "old-key" };
+  const { app, command } = openChat({ dialogs, config: { providers: { custom } } });
+  expect((await command("/model")).model).toBe("custom2/mock");
+  expect((await app.config()).providers).toEqual({ custom, custom2: { baseUrl: mock.url } });
 });

@@ -96,3 +96,11 @@ test("slash commands are advertised and work, agents are modes, and errors name 
   const missing = editor.agent.request("session/load", { sessionId: "nothing", cwd: coppice.cwd, mcpServers: [] });
   await expect(missing).rejects.toThrow(/no session "nothing"/);
 });
+
+test("a turn that a command starts shows why it failed", async () => {
+  const mock = await mockModel([{ error: "Out of order" }]);
+  const coppice = installation({ env: mock.env });
+  const editor = await editorFor(coppice);
+  const { sessionId } = await editor.agent.request("session/new", { cwd: coppice.cwd, mcpServers: [] });
+  expect((await editor.prompt(sessionId, "/new hello")).said).toContain("Out of order");
+});

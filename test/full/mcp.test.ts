@@ -5,7 +5,8 @@ import { resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { openChat } from "../support/chat.ts";
 import { installation, PROGRAM } from "../support/cli.ts";
 import { testServer } from "../support/mcp-server.mjs";
 import { mockModel } from "../support/mock-model-fixture.ts";
@@ -99,4 +100,16 @@ test("coppice mcp searches and reads this workspace's sessions, and no other's",
   const before = await use("read_session", { session: own.id, commit: last.earlier });
   expect([...before.messages, ...last.messages]).toEqual(await coppice.json("show", "-s", own.id));
   expect(await client.callTool(call("read_session", { session: other.id }))).toMatchObject({ isError: true });
+});
+
+test("a server that could not start joins a later turn once it can", async () => {
+  const mock = await mockModel(() => "ok");
+  const late = { ...local, command: "sh", args: ["-c", 'test -e up && exec "$@"', "sh", local.command, ...local.args] };
+  const { app, say, cwd, notices } = openChat({ env: mock.env, config: { mcpServers: { late } } });
+  onTestFinished(() => app.close());
+  await say("first");
+  expect(notices).toEqual([expect.stringContaining("late, which failed")]);
+  writeFiles(cwd, { up: "" });
+  const offered = () => say("again").then(() => expect(mock.requests.at(-1)?.tools).toContain("mcp__late__add"));
+  await vi.waitFor(offered, { timeout: 20_000, interval: 300 });
 });

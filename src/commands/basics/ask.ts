@@ -28,6 +28,10 @@ export default defineCommand({
       else ui.notice("There is no session to continue in this workspace; starting a new one.", "warning");
     }
     chat.session?.settle();
+    const origin = chat.session?.workspace;
+    if (origin && origin !== app.workspace) {
+      ui.notice(`This session is from ${origin}, but its tools will work here, in ${app.workspace}.`, "warning");
+    }
 
     if (input.prompt === undefined && !piped.trim()) {
       if (process.stdin.isTTY && process.stdout.isTTY) return context.frontEnds.chat(context);

@@ -3,6 +3,7 @@ import { defineCommand } from "../command.ts";
 
 /** Their entries have names, which may hold dots: `models.openai/gpt-4.1.contextWindow`. */
 const NAMED_KEY = /^(providers|models|mcpServers)\.(.+?)\.((?:headers|env|price)\..+|[a-z]+)$/i;
+const SECRET_PARAMETER = /([?&][\w-]*(?:key|token|secret|password)=)[^&\s]+/gi;
 
 export default defineCommand({
   summary: "Show or change settings",
@@ -19,7 +20,13 @@ Changes go to your own config.json. Keys are shown masked.`,
     const keys = key === undefined ? [] : pathOf(key);
     if (input.unset && key === undefined) throw new CoppiceError("usage", "Name the setting to remove");
     if (input.unset) await app.configure(keys, undefined);
-    else if (value !== undefined) await app.configure(keys, keys.at(-1) === "apiKey" ? value : parseValue(value));
+    else if (value !== undefined) {
+      // What reads as a number may be meant as text, as a key or a port in `env` is.
+      await app.configure(keys, parseValue(value)).catch((error: unknown) => {
+        if (typeof parseValue(value) === "object") throw error;
+        return app.configure(keys, value).catch(() => Promise.reject(error));
+      });
+    }
     const settings = JSON.parse(JSON.stringify(await app.config(), masked));
     return { path: app.configPath, value: keys.reduce((inner, name) => inner?.[name], settings) ?? null };
   },
@@ -53,5 +60,7 @@ function masked(key: string, value: unknown): unknown {
   if (key === "apiKey") return "***";
   if (key === "headers" || key === "env")
     return Object.fromEntries(Object.keys(value as object).map((name) => [name, "***"]));
-  return typeof value === "string" ? value.replace(/(?<=:\/\/)[^/]+@/, "***@") : value;
+  return typeof value === "string"
+    ? value.replace(/(?<=:\/\/)[^/]+@/, "***@").replace(SECRET_PARAMETER, "$1***")
+    : value;
 }

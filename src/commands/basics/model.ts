@@ -1,5 +1,5 @@
 import { defaultModelName, modelFor, namedModel } from "../../app/models.ts";
-import { changeSettings } from "../../app/settings.ts";
+import { changeModel } from "../../app/settings.ts";
 import { chooseModel } from "../../app/setup.ts";
 import { activeAgent } from "../../app/turn.ts";
 import { defineCommand } from "../command.ts";
@@ -17,7 +17,7 @@ export default defineCommand({
     if (name === undefined) return { model: (await modelFor(chat, await activeAgent(chat))).name, default: false };
 
     const model = (await namedModel(app, name)).name;
-    changeSettings(chat, { model }, `Model ${model}`);
+    changeModel(chat, model);
     // With no session to hold it, a choice made in a shell would be lost.
     const asDefault = input.default || (surface === "shell" && !chat.session) || !(await defaultModelName(app));
     if (asDefault) await app.configure(["model"], model);

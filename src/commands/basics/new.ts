@@ -1,5 +1,7 @@
-import { findAgent } from "../../app/agents.ts";
+import { DEFAULT_AGENT, findAgent } from "../../app/agents.ts";
 import { typedPrompt } from "../../app/mentions.ts";
+import { namedModel } from "../../app/models.ts";
+import { startWith } from "../../app/settings.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { CHAT_OPTIONS, reportOutcome } from "../turns.ts";
@@ -13,14 +15,16 @@ export default defineCommand({
     const { app, chat, surface, ui } = context;
     const files = input.files.flatMap((list) => list.split(",").map((path) => path.trim())).filter(Boolean);
     const prompt = await typedPrompt(chat, input.prompt ?? "", files);
-    const agent = input.agent && (await findAgent(app, input.agent)).name;
+    const agent = await findAgent(app, input.agent || ((await app.config()).agent ?? DEFAULT_AGENT));
+    const model = input.model && (await namedModel(app, input.model)).name;
     const mentions = files.map((path) => (/\s/.test(path) ? `@"${path}" ` : `@${path} `)).join("");
     const draft = input.prompt === undefined && mentions ? { text: mentions } : undefined;
     if (input.prompt === undefined && surface === "shell" && !ui.dialogs.pick) {
       throw new CoppiceError("usage", "There is no prompt, and no terminal to chat in", { hint: "Usage: new PROMPT" });
     }
     await chat.open(undefined, draft);
-    chat.chosen = { model: input.model ?? chat.chosen.model, agent };
+    startWith(chat, agent);
+    if (model) chat.chosen.model = model;
     if (input.prompt !== undefined) reportOutcome(context, await chat.send(prompt));
     else if (surface === "shell") await context.frontEnds.chat(context, { draft });
   },

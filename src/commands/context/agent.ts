@@ -1,7 +1,6 @@
-import { findAgent, loadAgents } from "../../app/agents.ts";
+import { DEFAULT_AGENT, findAgent, loadAgents } from "../../app/agents.ts";
 import { pickOne } from "../../app/interaction.ts";
-import { changeSettings } from "../../app/settings.ts";
-import { activeAgent } from "../../app/turn.ts";
+import { changeAgent } from "../../app/settings.ts";
 import { defineCommand } from "../command.ts";
 import { bold, dim, table } from "../style.ts";
 
@@ -12,17 +11,16 @@ export default defineCommand({
   async run(context, input) {
     const { app, chat, ui, surface } = context;
     await (input.name && surface === "shell" ? context.session() : context.sessionIfAny());
-    const agents = [...(await loadAgents(app)).values()].map(({ prompt: _, ...agent }) => agent);
-    const current = (await activeAgent(chat)).name;
+    const agents = [...(await loadAgents(app)).values()].map(({ prompt: _, problem: __, ...agent }) => agent);
+    // Not `activeAgent`, which fails if that agent's file is broken: this is the way off it.
+    const current = chat.settings.agent ?? (await app.config()).agent ?? DEFAULT_AGENT;
     if (!input.name && surface !== "chat") return { agent: current, agents };
 
     const choices = agents.map(({ name, description }) => ({ value: name, label: name, detail: description }));
     const selected = agents.findIndex(({ name }) => name === current);
     const name = input.name ?? (await pickOne(ui, { title: "Choose an agent", choices, selected }, "Name one."));
     const agent = await findAgent(app, name.replace(/^@/, ""));
-    changeSettings(chat, { agent: agent.name }, `Agent ${agent.name}`);
-    // The agent's own model now wins over one that was chosen before.
-    if (agent.model && chat.session) chat.chosen.model = undefined;
+    changeAgent(chat, agent);
     return { agent: agent.name, agents: undefined };
   },
   render: ({ agent, agents }) =>

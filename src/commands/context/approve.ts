@@ -1,5 +1,6 @@
 import { DEFAULT_AGENT } from "../../app/agents.ts";
 import { CoppiceError } from "../../core/errors.ts";
+import type { Session } from "../../store/session.ts";
 import { defineCommand } from "../command.ts";
 import { reportOutcome } from "../turns.ts";
 
@@ -11,8 +12,7 @@ export default defineCommand({
     const { chat } = context;
     const session = await context.session();
     await chat.run(async () => {
-      const last = chat.context().findLast(({ message }) => ["assistant", "approval"].includes(message.kind))?.message;
-      if (last?.kind !== "assistant" || last.agent !== "plan" || last.stop !== "done") {
+      if (!endsWithDesign(session)) {
         const hint = "Ask the plan agent for one: `/agent plan`, or start a message with `@plan`.";
         throw new CoppiceError("not-found", "There is no design waiting for approval", { hint });
       }
@@ -26,3 +26,12 @@ export default defineCommand({
   },
   render: (_, { wait }) => (wait ? "Design approved. The next prompt goes to the build agent." : ""),
 });
+
+/** Read from the history, since the context may hold only a summary of it. */
+function endsWithDesign({ history, head }: Session): boolean {
+  for (const { message } of history.walk(head)) {
+    if (message.kind === "assistant") return message.agent === "plan" && message.stop === "done";
+    if (message.kind === "approval" || (message.kind === "checkpoint" && message.reason === "reset")) break;
+  }
+  return false;
+}
