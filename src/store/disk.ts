@@ -3,7 +3,8 @@ import { hasCode } from "../core/errors.ts";
 import type { FileStats, FileSystem } from "./filesystem.ts";
 import { isRunning } from "./processes.ts";
 
-const TEMPORARY = /^tmp_coppice_(\d+)_/;
+/** A transfer waits for git, so unlike other temporaries it may be in use while this process does something else. */
+const TEMPORARY = /^(?:tmp_coppice|(transfer))_(\d+)_/;
 /** Sessions and keys are private even in a home folder that is not. */
 export const PRIVATE_FILE = 0o600;
 const NO_HARD_LINKS = ["EPERM", "EXDEV", "EMLINK", "ENOSYS", "ENOTSUP", "EOPNOTSUPP"];
@@ -134,8 +135,9 @@ export class Disk {
   /** The temporary files of processes that died. Writes are synchronous, so this process's own are over. */
   abandoned(folder: string): string[] {
     return this.list(folder).flatMap((name) => {
-      const pid = Number(TEMPORARY.exec(name)?.[1]);
-      return pid && (pid === process.pid || !isRunning(pid)) ? `${folder}/${name}` : [];
+      const [, isTransfer, digits] = TEMPORARY.exec(name) ?? [];
+      const pid = Number(digits);
+      return pid && (pid === process.pid ? !isTransfer : !isRunning(pid)) ? `${folder}/${name}` : [];
     });
   }
 

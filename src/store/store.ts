@@ -202,9 +202,12 @@ export class Store {
     new Repository(this.disk, this.pathOf(id)).config.update(placementConfig(placement));
   }
 
-  /** Removes the drafts of processes that died. */
+  /** Removes the drafts and temporary files of processes that died, outside the repositories. */
   clearLeftovers(): void {
-    for (const folder of [this.scratchFolder, this.cacheFolder]) bestEffort(() => this.disk.sweep(folder));
+    bestEffort(() => {
+      const inner = this.disk.list(this.root).filter((name) => !/^(sessions|trash|deleted)$|\./.test(name));
+      for (const name of inner) bestEffort(() => this.disk.sweep(`${this.root}/${name}`));
+    });
   }
 
   #derive(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packLoose } from "../../src/store/git/packing.ts";
 import type { Session } from "../../src/store/index.ts";
+import { saveSnapshot } from "../../src/store/snapshots.ts";
 import { openChat } from "../support/chat.ts";
 import { fsck, git } from "../support/scratch.ts";
 import { assistant, reopened, spoken, user } from "../support/stores.ts";
@@ -131,6 +132,7 @@ test("carried messages keep their files, attachments, checkpoints and branches",
 test("a fork's emptied ref is not mended with what its parent said later", async () => {
   const { store, session, entries, command } = patient();
   session.append({ ...user("the parent goes on"), time: Date.now() + 5 });
+  saveSnapshot(session, session.head, { files: new Map(), omitted: [], complete: true });
   const fork = store.fork(session, entries[1]!.commit);
   fork.append({ ...user("the fork goes on"), time: 5000 });
   empty(join(fork.path, "refs/heads/main"));

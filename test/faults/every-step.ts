@@ -13,6 +13,8 @@ export interface Operation {
   run(store: Store): unknown;
   /** It may remove messages that were acknowledged. */
   removes?: boolean;
+  /** It changes several repositories in turn, so one that is cut short is finished by running it again. */
+  repeat?: boolean;
   /** Once it has succeeded, this must hold too. */
   done?(store: Store, disk: FaultyFs): void;
 }
@@ -107,6 +109,11 @@ export async function tryEveryStep(operation: Operation, skip: (step: Step) => b
     if (checked.has(key)) return;
     checked.add(key);
     try {
+      if (operation.repeat && !acknowledged) {
+        await expectSound(storeOn(image));
+        await operation.run(storeOn(image));
+        acknowledged = true;
+      }
       const store = storeOn(image);
       const { state, messages } = view(store);
       if (acknowledged || state !== before.state) expect(state).toBe(after.state);

@@ -126,6 +126,8 @@ export class FaultyFs {
     // memfs would put a folder in the place of one that is not empty.
     if (call === "renameSync" && this.#live.get(this.#find(second)!)?.size)
       throw systemError("ENOTEMPTY", { call, path: second });
+    // And it counts a file that is replaced as still in its folder.
+    if (call === "renameSync" && node && this.#find(second)?.data) this.#memory.unlinkSync(second);
     const result = call === "fsyncSync" ? undefined : (this.#memory as any)[call](...args);
     if (CHANGING.test(call) && second !== "r") this.version++;
     if (call === "openSync") {

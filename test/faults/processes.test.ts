@@ -95,8 +95,7 @@ test(
     const forked: string[] = [];
     // Git gives up when a ref or a pack changes under it. That may happen; a loss may not.
     const collect = () => promisify(execFile)("git", ["gc", "-q"], { cwd: path, env: cleanEnv }).catch(() => false);
-    const push = () =>
-      promisify(execFile)("git", ["push", "-q", "--all", remote], { cwd: path, env: cleanEnv }).catch(() => false);
+    const push = async () => (await coppice.run(["push", remote, "-s", id, "--yes"])).code === 0;
     const [acknowledged, ...runs] = await Promise.all([
       written,
       meanwhile(async () => forked.push(...(await worker(store, id, "", "forker", 1).done))),
@@ -106,7 +105,10 @@ test(
 
     expect(acknowledged.flat()).toHaveLength(16 * rounds * 2);
     expectAllThere(store, [...acknowledged.flat(), ...forked]);
+    await coppice.ok("push", remote, "-s", id, "--yes");
     fsck(remote);
+    const pushed = new Set(git(remote, "rev-list", "--all").split("\n"));
+    expect(acknowledged.flat().filter((line) => !pushed.has(line.slice(-40)))).toEqual([]);
     const session = store.open(id);
     for (const tip of session.branches().values()) {
       const said = spoken(session, tip).slice(2);

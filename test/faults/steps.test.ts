@@ -49,6 +49,14 @@ function importing(...texts: string[]) {
   };
 }
 
+function expectSecondGone(store: Store, disk: FaultyFs) {
+  for (const { id } of store.list()) {
+    const { objects } = store.repository(id);
+    expect(objects.list().filter((oid) => objects.read(oid).body.includes("second"))).toEqual([]);
+  }
+  expect([...disk.files()].filter(([, data]) => data?.includes("second")).map(([path]) => path)).toEqual([]);
+}
+
 const append: Operation = { prepare, run: (store) => open(store).append(user("third")) };
 
 const OPERATIONS: Record<string, () => Operation | Promise<Operation>> = {
@@ -69,6 +77,18 @@ const OPERATIONS: Record<string, () => Operation | Promise<Operation>> = {
   pack: () => ({ prepare, run: (store) => packLoose(open(store).repository.objects) }),
   import: () => ({ prepare() {}, run: importing("a", "b") }),
   "import again": () => ({ prepare: importing("a", "b"), run: importing("a", "b", "c", "d") }),
+  redact: () => ({
+    prepare(store) {
+      const session = prepare(store);
+      session.createBranch("side", session.head);
+      store.fork(session, session.head);
+      session.append(user("third"));
+    },
+    run: command("/redact --yes second"),
+    removes: true,
+    repeat: true,
+    done: expectSecondGone,
+  }),
   delete: () => ({ prepare, run: command("/delete one --yes"), removes: true }),
   "restore from the trash": () => ({
     prepare: (store) => moveToTrash(store, [prepare(store).id]),
@@ -81,10 +101,7 @@ const OPERATIONS: Record<string, () => Operation | Promise<Operation>> = {
       moveToTrash(store, [session.id]);
     },
     run: command("/trash empty --yes"),
-    done(store) {
-      const { objects } = store.repository(store.list()[0]!.id);
-      expect(objects.list().filter((oid) => objects.read(oid).body.includes("second"))).toEqual([]);
-    },
+    done: expectSecondGone,
   }),
 };
 

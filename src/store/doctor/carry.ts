@@ -28,8 +28,8 @@ export class Carrier {
     this.#history = new History(this.batch.objects);
   }
 
-  /** An intact commit that stands for `tip`, which was written by the time `latest`. */
-  carry(tip: string, latest: number): string {
+  /** An intact commit that stands for `tip`, which was written by the time `latest`. Only a conversation has a past to look for. */
+  carry(tip: string, latest: number, isConversation = true): string {
     const line: string[] = [];
     const gaps = new Set<string>();
     let next: string | undefined = tip;
@@ -37,7 +37,8 @@ export class Carrier {
       line.push(next);
       const found: Found | undefined = this.#survey.commits.get(next);
       time = found?.time ?? time;
-      next = found ? found.parents[0] : this.#survey.before(time, gaps.add(next))?.commit;
+      if (found) next = found.parents[0];
+      else next = isConversation ? this.#survey.before(time, gaps.add(next))?.commit : undefined;
     }
     for (const commit of [...line, next ?? tip]) this.visited.add(commit);
     let parent = next && this.#standIn(next);

@@ -5,7 +5,7 @@ import { OID, unlessDamaged } from "../git/object.ts";
 import { BRANCHES } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { activeRef, writtenAt } from "../recovery/intact.ts";
-import { Survey } from "../recovery/survey.ts";
+import { isConversation, Survey } from "../recovery/survey.ts";
 import { NAME_REF, nameMessage } from "../session.ts";
 import type { Aside } from "./aside.ts";
 import { Carrier } from "./carry.ts";
@@ -38,13 +38,13 @@ export function mendRefs(id: string, repository: Repository, aside: Aside, now: 
       const text = found?.name ?? survey.name();
       moves.set(name, text === undefined ? null : carrier.batch.add([], nameMessage(text)));
     } else if (target && (found || name.startsWith(BRANCHES))) {
-      moves.set(name, carrier.carry(target, writtenAt(repository, name)));
+      moves.set(name, carrier.carry(target, writtenAt(repository, name), !name.startsWith("refs/coppice/")));
     } else moves.set(name, lostEnd(name));
   }
   if (lostRefs) {
     const reached = new Set([...taken, ...carrier.visited]);
     for (const found of survey.commits.values()) {
-      if (found.name !== undefined || reached.has(found.commit) || !survey.isLooseEnd(found) || !survey.isOwn(found))
+      if (!isConversation(found) || reached.has(found.commit) || !survey.isLooseEnd(found) || !survey.isOwn(found))
         continue;
       moves.set(freeBranch(repository, moves), carrier.carry(found.commit, found.time));
     }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { hasCode } from "../../core/errors.ts";
 import { bestEffort } from "../disk.ts";
 import { unlessDamaged } from "./object.ts";
@@ -6,6 +7,7 @@ import type { Pack } from "./pack.ts";
 import { encodeEntry } from "./pack-entry.ts";
 import { removePacks, settlePacks } from "./pack-files.ts";
 import { FULL_PACK, writePacks } from "./pack-writer.ts";
+import { Refs } from "./refs.ts";
 
 /** With more failures than this, it is the target that is gone. */
 const MOST_VANISHED = 1000;
@@ -25,6 +27,9 @@ export function packLoose(objects: Objects): void {
 /** Removes these objects for good, rewriting the packs that hold any. The caller knows that no ref needs them. */
 export function removeObjects(objects: Objects, doomed: ReadonlySet<string>): void {
   const { disk, folder, packFolder, loose } = objects;
+  // A ref that a killed process moved but did not sync could go back to them after a power cut.
+  const root = dirname(folder);
+  for (const name of [...new Refs(disk, root).layout().folders, "."]) disk.syncFolder(`${root}/${name}`);
   // What a dead process left may hold them too.
   disk.sweep(folder);
   settlePacks(disk, packFolder);

@@ -80,15 +80,21 @@ export class Repository {
 
   clearLeftovers(): void {
     const { disk, objects } = this;
-    disk.sweep(objects.folder);
+    for (const folder of this.#folders()) disk.sweep(folder);
     settlePacks(disk, objects.packFolder);
     for (const lock of this.#locks()) breakIfStale(disk, lock);
   }
 
   leftovers(): string[] {
     const { disk, objects } = this;
-    const temporaries = [objects.folder, objects.packFolder].flatMap((folder) => disk.abandoned(folder));
+    const temporaries = [...this.#folders(), objects.packFolder].flatMap((folder) => disk.abandoned(folder));
     return [...temporaries, ...this.#locks().filter((lock) => isStale(disk.stat(lock)))];
+  }
+
+  /** With those that other parts of Coppice keep here. */
+  #folders(): string[] {
+    const inner = this.disk.list(this.path).filter((name) => /^(?!config$|refs$)[a-z]+$/.test(name));
+    return [this.path, ...inner.map((name) => `${this.path}/${name}`)];
   }
 
   #locks(): string[] {

@@ -22,6 +22,11 @@ export interface Found {
   name?: string;
 }
 
+/** The name and the snapshots are chains of commits too, but no session's first commit starts them. */
+export function isConversation({ name, owner, gap }: Found): boolean {
+  return name === undefined && (owner ?? gap) !== undefined;
+}
+
 /** Refuses an object that inflates well but is not what its id says. */
 export function verifying(objects: ObjectReader): ObjectReader {
   return {
@@ -83,7 +88,7 @@ export class Survey {
       );
     let best: Found | undefined;
     for (const found of this.commits.values()) {
-      if (found.name !== undefined || (found.gap && gaps.has(found.gap)) || taken?.has(found.commit)) continue;
+      if (!isConversation(found) || (found.gap && gaps.has(found.gap)) || taken?.has(found.commit)) continue;
       if (found.time > latest && !this.isLooseEnd(found)) continue;
       const toBeat = best ? rank(best) : [-1];
       const lead = rank(found).map((value, at) => value - (toBeat[at] ?? 0));
