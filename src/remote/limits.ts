@@ -3,7 +3,7 @@ import { CoppiceError } from "../core/errors.ts";
 const MIB: number = 2 ** 20;
 
 /** Of what one fetch may bring, and of a pulled session. */
-export const LIMITS = {
+const LIMITS = {
   packBytes: [1024 * MIB, "1 GiB as transferred"],
   totalBytes: [8192 * MIB, "8 GiB unpacked"],
   objectBytes: [100 * MIB, "100 MiB for one message or file"],

@@ -89,3 +89,7 @@ test("masking keeps JSON valid and touches nothing else", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("copes with megabytes of what starts like a key", async () => {
+  expect(await scan(`${["sk", ""].join("-")}${"ab".repeat(4 << 20)}`)).toHaveLength(1);
+});

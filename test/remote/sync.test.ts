@@ -122,6 +122,14 @@ describe("push and pull", () => {
     expect(c.chat.session?.id).toBe(other.id);
   });
 
+  test("git's progress is passed on", async () => {
+    const [a, remote] = [machine(), bareRemote()];
+    const shown: unknown[] = [];
+    a.chat.ui.progress = (text) => void shown.push(text);
+    await a.command(`/push ${remote} -s ${a.start("s", "one", "two").id} --yes`);
+    expect(shown).toContainEqual(expect.stringMatching(/objects: +\d+%/));
+  });
+
   test("a bundle goes to a colleague and comes back", async () => {
     const [a, b] = [machine(), machine()];
     const { id } = a.start("s", "one");

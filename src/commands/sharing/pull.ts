@@ -12,7 +12,11 @@ export default defineCommand({
   },
   async run(context, input) {
     const { app, chat, ui, surface } = context;
-    const outcomes = await pull(context, await findRemote(context, input.remote), input.id ?? context.reference);
+    const outcomes = await pull(
+      context,
+      await findRemote(context, input.remote, context.chat.session),
+      input.id ?? context.reference,
+    );
     const id = outcomes[0]?.id;
     if (surface === "shell") ui.notice("`coppice -c` continues it.");
     else if (id && id !== chat.session?.id && surface === "chat") await chat.open(app.store.open(id));

@@ -9,7 +9,7 @@ export default defineCommand({
   arguments: { remote: REMOTE },
   options: { all: { type: "flag", describe: "Push every session on this machine" }, ...COPY_OPTIONS },
   run: async (context, input) =>
-    report(context.ui, await sync(context, await findRemote(context, input.remote), input)),
+    report(context.ui, await sync(context, await findRemote(context, input.remote, context.chat.session), input)),
   render: renderReports,
   failed: anyFailed,
 });

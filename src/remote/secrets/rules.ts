@@ -9,10 +9,13 @@ const SECRETLINT = rules
 
 /** What secretlint misses. The secret is the last group that matched, or else the whole match. */
 const KEYS: [string, RegExp][] = [
-  ["an API key", /(?<![A-Za-z\d])sk-(?:or-v1-[\da-f]{32,}|(?:proj|ant|svcacct|admin)-[\w-]{32,}|[A-Za-z\d]{32,})/g],
+  [
+    "an API key",
+    /(?<![A-Za-z\d])sk-(?:or-v1-[\da-f]{32,500}|(?:proj|ant|svcacct|admin)-[\w-]{32,500}|[A-Za-z\d]{32,500})/g,
+  ],
   ["a Google key", /(?<![A-Za-z\d+/])(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})/g],
   ["an AWS key id", /(?<![A-Za-z\d+/])(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/g],
-  ["an API key", /(?<![A-Za-z\d])(?:[sr]k_live_|xai-)[A-Za-z\d]{24,}/g],
+  ["an API key", /(?<![A-Za-z\d])(?:[sr]k_live_|xai-)[A-Za-z\d]{24,500}/g],
   // Also one that is cut short, or has line numbers or diff marks before its lines.
   [
     "a private key",
