@@ -21,15 +21,6 @@ export async function checkSession(app: App, session: Session, tips: string[] = 
   await (await scannerFor(app)).check(pieces(), REMEDY);
 }
 
-/** The same for any texts. The error names the `commit` and `path` of each that holds a secret. */
-export async function checkTexts(
-  app: App,
-  texts: { text: string | Uint8Array; commit?: string; path?: string }[],
-): Promise<void> {
-  const pieces = texts.map(({ text, ...place }) => ({ ...place, data: Buffer.from(text) }));
-  await (await scannerFor(app)).check(pieces, REMEDY);
-}
-
 /** `urls` are remotes that are not in the config, whose passwords count as keys too. */
 export async function scannerFor(app: App, urls: string[] = []): Promise<Scanner> {
   const config = await app.config();

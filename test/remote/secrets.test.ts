@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { rememberPrompt } from "../../src/app/prompt-history.ts";
-import { checkSession, checkTexts } from "../../src/app/secrets.ts";
+import { checkSession } from "../../src/app/secrets.ts";
 import { shareSession } from "../../src/app/share.ts";
 import { oneLine } from "../../src/core/text.ts";
 import type { Session } from "../../src/store/index.ts";
@@ -47,7 +47,6 @@ describe("a secret", () => {
     await expect(a.command(`/bundle -s ${session.id} --yes`)).rejects.toMatchObject({ code: "secret" });
     expect(readdirSync(a.cwd)).toEqual([]);
     await expect(checkSession(a.app, session)).rejects.toThrow(session.resolve("HEAD~1").slice(0, 8));
-    await expect(checkTexts(a.app, [{ text: configured }])).rejects.toMatchObject({ code: "secret" });
 
     await a.command(`/allow ${/fingerprint (\w+)/.exec(problem)![1]}`);
     await a.command(`/push ${remote} --yes`);
