@@ -29,7 +29,7 @@ export interface ReplayPlan {
   conversation: Entry[];
   /** `files` go on top of the commit or, with `copies`, on top of a copy of the workspace as it is now. */
   start: { time: number; commit?: string; branch?: string; copies: boolean; files: FileState[] };
-  /** What the user did to the workspace before each prompt but the first, by the prompt's commit. */
+  /** What the user did to the workspace before each approval and each prompt but the first, by its commit. */
   interludes: Map<string, Interlude>;
 }
 
@@ -59,10 +59,9 @@ export async function planReplay(
 
   const turns = turnsOf(conversation, recordedChanges(session.history, conversation));
   const interludes = new Map<string, Interlude>();
-  for (const [at, { prompt, changes }] of turns.entries()) {
+  for (const [at, { prompt, workspaceCommit, changes }] of turns.entries()) {
     const previous = turns[at - 1];
     if (previous) {
-      const { workspaceCommit } = prompt.message;
       const isHere = !workspaceCommit || (await repository?.has(workspaceCommit));
       const snapshot = repository && isHere ? history.snapshotAt(prompt.commit) : undefined;
       const next = snapshot
@@ -114,7 +113,9 @@ async function startOf(
 }
 
 interface Turn {
-  prompt: EntryOf<"user">;
+  /** Or an approval, which starts a turn too. */
+  prompt: Entry;
+  workspaceCommit: string | undefined;
   /** Up to the next prompt. */
   changes: Recorded[];
   mayHaveMovedHead: boolean;
@@ -124,7 +125,10 @@ function turnsOf(conversation: Entry[], changes: Recorded[]): Turn[] {
   const turns: Turn[] = [];
   const turnOf = new Map<Entry, Turn | undefined>();
   for (const entry of conversation) {
-    if (isKind(entry, "user")) turns.push({ prompt: entry, changes: [], mayHaveMovedHead: false });
+    if (isKind(entry, "user") || (isKind(entry, "approval") && turns.length > 0)) {
+      const { workspaceCommit } = isKind(entry, "user") ? entry.message : (turns.at(-1) ?? {});
+      turns.push({ prompt: entry, workspaceCommit, changes: [], mayHaveMovedHead: false });
+    }
     const turn = turns.at(-1);
     turnOf.set(entry, turn);
     if (turn && isKind(entry, "assistant")) {

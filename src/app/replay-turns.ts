@@ -56,6 +56,7 @@ export async function replayTurns(
         const agent = source ? undefined : known(message.agent);
         last = await chat.send({ text, attachments, seen, agent, model: agent && model }, signal);
       } else if (chat.session) {
+        await applyInterlude(chat, plan.interludes.get(entry.commit), scratch, signal);
         chat.chosen.agent = known(message.agent) ?? DEFAULT_AGENT;
         chat.record({ kind: "approval", text: message.text, ...chat.settings });
         if (reply) last = await chat.send(undefined, signal);

@@ -5,8 +5,9 @@ import { isKind } from "../core/message.ts";
 import { oneLine } from "../core/text.ts";
 import { isRunning } from "../store/processes.ts";
 import type { Session } from "../store/session.ts";
+import { holdsHome } from "../workspace/capture/skip.ts";
 import { Checkout, copyWorkspace } from "../workspace/checkout.ts";
-import { bringIgnored } from "../workspace/ignored-files.ts";
+import { bringIgnored, ignoredIn } from "../workspace/ignored-files.ts";
 import { type SandboxOptions, sandboxWorks, writeFileStates } from "../workspace/index.ts";
 import { within } from "../workspace/paths.ts";
 import { sweepThrowaways, withThrowaway } from "../workspace/throwaway.ts";
@@ -115,17 +116,24 @@ async function prepare(
   const generated = start.copies ? await copyWorkspace(workspace, root, env, sessions, signal) : [];
   if (signal.aborted) throw cancelled();
   writeFileStates(root, start.files);
-  const from = checkout?.original ?? workspace;
+  // A repository of a whole home folder is not stood in for: the user's programs are in there.
+  const [from, to] = checkout && !holdsHome(checkout.original, env) ? [checkout.original, top] : [workspace, root];
+  const ignored = checkout ? await ignoredIn(from, env) : generated;
   const { lent, missing } = await bringIgnored({
     from,
-    paths: ((await checkout?.ignored()) ?? generated).filter(
-      (path) => within(join(from, path), sessions) === undefined,
-    ),
-    to: top,
+    to,
+    paths: ignored.filter((path) => within(join(from, path), sessions) === undefined),
     asOf: start.time,
     scratch: confined && process.platform === "linux" ? folder : undefined,
   });
-  const sandbox = { alias: workspace, top, writable: [top], readable: checkout?.links, lent, unconfined: !confined };
+  const sandbox = {
+    alias: workspace,
+    top: to,
+    writable: [top],
+    readable: checkout?.links,
+    lent,
+    unconfined: !confined,
+  };
   return { root, sandbox, missing };
 }
 

@@ -3,7 +3,7 @@ import { cp, lstat } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
 import type { FileContent } from "../core/files.ts";
-import { inspect, records, status } from "./capture/inspect.ts";
+import { records } from "./capture/inspect.ts";
 import { ALLOWANCE, holdsHome, isGeneratedFolder } from "./capture/skip.ts";
 import { readFileState } from "./files.ts";
 import { type GitOptions, runGit } from "./git.ts";
@@ -145,13 +145,6 @@ export class Checkout {
   /** The top level of the user's repository. */
   get original(): string {
     return this.#source.top;
-  }
-
-  /** What the user's repository ignores now, from its top level. A folder is named as a whole. */
-  async ignored(): Promise<string[]> {
-    const inspector = inspect(this.#source.top, this.#env);
-    const entries = inspector ? await status(inspector, ["--untracked-files=all", "--ignored=matching"]) : [];
-    return entries.flatMap(({ kind, path }) => (kind === "ignored" ? path.replace(/\/$/, "") : []));
   }
 
   async #populateSubmodules(): Promise<void> {

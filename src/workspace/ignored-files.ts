@@ -1,13 +1,22 @@
 import { constants, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Lent, MIB } from "./options.ts";
-import { isSensitive, lstat, namesGitFolder } from "./paths.ts";
+import { inspect, status } from "./capture/inspect.ts";
+import { holdsHome } from "./capture/skip.ts";
+import { type Environment, type Lent, MIB } from "./options.ts";
+import { isSensitive, lstat, namesGitFolder, parentsOf } from "./paths.ts";
 
 const PACKAGES = /(^|\/)(node_modules|bower_components|\.venv|venv|vendor|vendor\/bundle|deps|Pods)$/;
 /** Each is mounted twice for every command. */
 const MOST_LENT = 200;
 const MOST_COPIED = { files: 5000, bytes: 64 * MIB };
+
+/** What git ignores below a folder now. A folder is named as a whole. */
+export async function ignoredIn(folder: string, env: Environment): Promise<string[]> {
+  const inspector = holdsHome(folder, env) ? undefined : inspect(folder, env);
+  const entries = inspector ? await status(inspector, ["--untracked-files=all", "--ignored=matching"]) : [];
+  return entries.flatMap(({ kind, path }) => (kind === "ignored" ? path.replace(/\/$/, "") : []));
+}
 
 export interface IgnoredFiles {
   /** The user's folder, and the paths in it that a checkout lacks. */
@@ -31,9 +40,12 @@ export async function bringIgnored({
 }: IgnoredFiles): Promise<{ lent: Lent[]; missing: string[] }> {
   const [lent, missing]: [Lent[], string[]] = [[], []];
   let room = MOST_COPIED;
-  for (const path of paths.toSorted((a, b) => a.split("/").length - b.split("/").length)) {
+  // A pattern such as `node_modules/*` makes git name the entries one by one.
+  const whole = (path: string): string =>
+    parentsOf(path).find((parent) => PACKAGES.test(parent) && isVacant(join(to, parent))) ?? path;
+  for (const path of [...new Set(paths.map(whole))].sort((a, b) => a.split("/").length - b.split("/").length)) {
     const [source, at] = [join(from, path), join(to, path)];
-    if (!isPlainFolder(dirname(at)) || lstat(at)) continue;
+    if (!isVacant(at)) continue;
     if (PACKAGES.test(path) && lstat(source)?.isDirectory()) {
       if (scratch && lent.length < MOST_LENT) {
         mkdirSync(at, { recursive: true });
@@ -51,6 +63,10 @@ export async function bringIgnored({
     }
   }
   return { lent, missing };
+}
+
+function isVacant(path: string): boolean {
+  return isPlainFolder(dirname(path)) && !lstat(path);
 }
 
 /** Whether the folder is there, or can be made, with no symlink or file on the way. */

@@ -201,6 +201,16 @@ test("a subagent works in the replay's copy, with its model, and is counted", as
   expect(app.store.latest(cwd)?.id).toBe(chat.session!.id);
 });
 
+test("edits made between the design and its approval are there for the builder", async () => {
+  const { cwd, say, command, replay, outputsOf } = await replaying(project({ a: "1\n" }));
+  await command("/agent plan");
+  await say("echo planning");
+  writeFiles(cwd, { a: "mine\n" });
+  await command("/approve cat a");
+  writeFiles(cwd, { a: "later\n" });
+  expect(outputsOf((await replay()).id)[1]).toMatch(/mine\n$/);
+});
+
 test("an approval that waits for the next prompt starts no turn of its own", async () => {
   const { cwd, say, command, replay, outputsOf } = await replaying(project({ a: "1\n" }));
   await command("/agent plan");

@@ -76,6 +76,15 @@ onLinux("the user's objects are read in place, and git works through the origina
   expect(said).toEqual(["0 objects, 0 kilobytes\n1\n", "a\nb\n"]);
 });
 
+onLinux("a repository of the whole home folder does not hide the programs there", async () => {
+  const home = project({ "pkg/a": "a\n" });
+  const { ok, json } = installation({ cwd: join(home, "pkg"), env: { ...(await mockModel(obey)).env, HOME: home } });
+  writeFiles(home, { "bin/tool": "echo the tool ran\n" });
+  await ok("--yes", inReplay("sh ~/bin/tool"));
+  const { id } = await json("replay", "-m", "other", "--yes");
+  expect(await ok("show", "-s", id)).toContain("the tool ran");
+});
+
 function withPackages(cwd: string) {
   writeFiles(cwd, { "node_modules/.store/dep/index.js": "dep\n", "lib/own.js": "own\n" });
   symlinkSync(".store/dep", join(cwd, "node_modules/dep"));
@@ -85,6 +94,7 @@ function withPackages(cwd: string) {
 
 onLinux.each([
   ["a git project", () => project({ ".gitignore": "node_modules/\n" })],
+  ["a project that ignores them one by one", () => project({ ".gitignore": "node_modules/*\n" })],
   ["a plain folder", () => scratch()],
 ])("installed packages are there in %s, for commands and for reading, and stay as they are", async (_, make) => {
   const cwd = withPackages(make());

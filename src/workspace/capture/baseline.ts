@@ -109,18 +109,23 @@ export function emptyBaseline(inspector: Inspector): Baseline {
   return { inspector, index: join(temporaryFolder(), "index"), copied: false, tracked };
 }
 
-/** By folder, newest first. Older ones may still serve commands that are running. */
-const recent = new Map<string, { stamp: string; baseline: Baseline }[]>();
+interface Kept {
+  /** Of the real index when it was copied. */
+  stamp: string;
+  baseline: Baseline;
+  /** What was last listed, and under which config. */
+  listed?: { settings: string; tracked: Promise<Tracked> };
+}
 
-/** Made anew only when the real index or the config has changed. */
-export async function currentBaseline(inspector: Inspector, nested: boolean): Promise<Baseline> {
-  const settings = records(await inspector.git(["config", "-z", "--list"]));
-  const config: Config = new Map(settings.map((entry) => entry.split("\n", 2) as [string, string]));
+/** By folder, newest first. Older ones may still serve commands that are running. */
+const recent = new Map<string, Kept[]>();
+
+function copyOfIndex(inspector: Inspector, nested: boolean): Kept {
   const real = join(inspector.repository.gitDir, "index");
   const stats = lstat(real);
-  const stamp = JSON.stringify([stats && signatureOf(stats), nested, ...config]);
+  const stamp = JSON.stringify([stats && signatureOf(stats), nested]);
   const known = recent.get(inspector.folder) ?? [];
-  if (known[0]?.stamp === stamp && existsSync(known[0].baseline.index)) return known[0].baseline;
+  if (known[0]?.stamp === stamp && existsSync(known[0].baseline.index)) return known[0];
   const baseline = emptyBaseline(inspector);
   if (stats) {
     copyFileSync(real, baseline.index);
@@ -128,12 +133,29 @@ export async function currentBaseline(inspector: Inspector, nested: boolean): Pr
     const written = Math.floor(stats.mtimeMs / 1000);
     utimesSync(baseline.index, written, written);
     baseline.copied = true;
-    baseline.tracked = listTracked(inspector, config, baseline.index, nested);
-    baseline.tracked.catch(() => recent.delete(inspector.folder));
   }
-  recent.set(inspector.folder, [{ stamp, baseline }, ...known.slice(0, 2)]);
+  const kept = { stamp, baseline };
+  recent.set(inspector.folder, [kept, ...known.slice(0, 2)]);
   for (const old of known.slice(2)) rmSync(dirname(old.baseline.index), { recursive: true, force: true });
-  return baseline;
+  return kept;
+}
+
+/** The index is copied anew only when the real one has changed. It is ready at once, and `tracked` comes meanwhile. */
+export function currentBaseline(inspector: Inspector, nested: boolean): Baseline {
+  const kept = copyOfIndex(inspector, nested);
+  const { baseline } = kept;
+  if (!baseline.copied) return baseline;
+  const list = async (): Promise<Tracked> => {
+    const entries = records(await inspector.git(["config", "-z", "--list"]));
+    const config: Config = new Map(entries.map((entry) => entry.split("\n", 2) as [string, string]));
+    const settings = entries.join("\0");
+    if (kept.listed?.settings !== settings)
+      kept.listed = { settings, tracked: listTracked(inspector, config, baseline.index, nested) };
+    return kept.listed.tracked;
+  };
+  const tracked = list();
+  tracked.catch(() => recent.delete(inspector.folder));
+  return { ...baseline, tracked };
 }
 
 const MODES: Record<string, FileMode> = { "100755": "executable", "120000": "symlink" };

@@ -98,7 +98,7 @@ export class Survey {
     const { earlier } = this;
     const baseline = earlier
       ? (earlier.baselines.get(folder) ?? emptyBaseline(inspector))
-      : await currentBaseline(inspector, folder !== "");
+      : currentBaseline(inspector, folder !== "");
     if (baseline.inspector.repository.top !== inspector.repository.top) {
       throw new CoppiceError("git", "The folder now belongs to another repository");
     }
