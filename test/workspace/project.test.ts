@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runGit } from "../../src/workspace/git.ts";
 import { gitPosition, projectIdentity, readInstructions, workspaceDiff } from "../../src/workspace/index.ts";
 import { takeSnapshot } from "../../src/workspace/snapshot.ts";
 import { cleanEnv, git, project, scratch, writeFiles } from "../support/scratch.ts";
@@ -102,4 +103,23 @@ test("a folder without git or without commits", async () => {
   git(root, "init", "-q");
   git(root, "add", "a");
   expect(await workspaceDiff(root, cleanEnv)).toContain("+++ b/a\n@@ -0,0 +1 @@\n+1\n");
+});
+
+test.each(["my filter.v2", "*", "$(touch ran)"])("the filter %j is not run for a snapshot or a diff", async (name) => {
+  const root = project({ a: "1\n" });
+  // Attributes cannot name a filter with a space in it, so a plain one stands beside it.
+  writeFiles(root, { a: "2\n", ".git/info/attributes": "a filter=plain\n" });
+  for (const filter of [name, "plain"]) git(root, "config", `filter.${filter}.clean`, "touch ran; echo 1");
+  expect([...(await takeSnapshot(root, cleanEnv))!.files.keys()]).toEqual(["a"]);
+  expect(await workspaceDiff(root, cleanEnv)).toContain("-1\n+2\n");
+  expect(Object.keys(tree(root))).toEqual(["a"]);
+});
+
+test("a filter that cannot be turned off, a missing git and one that hangs are each named", async () => {
+  const root = project();
+  await expect(takeSnapshot(root, { PATH: scratch() })).rejects.toThrow("could not be started");
+  const hanging = runGit([], { cwd: root, env: cleanEnv, script: "exec sleep 600", timeoutMs: 1 });
+  await expect(hanging).rejects.toThrow("did not answer in time");
+  git(root, "config", "filter.a=b.clean", "cat");
+  await expect(takeSnapshot(root, cleanEnv)).rejects.toThrow("cannot be turned off");
 });
