@@ -6,12 +6,7 @@ const MOST_PROMPTS = 100;
 
 /** What was typed in this workspace's chats, oldest first. The prompts themselves are safe in their sessions. */
 export function promptHistory(app: App): string[] {
-  try {
-    const saved: unknown[] = JSON.parse(app.disk.read(historyPath(app))?.toString() ?? "[]");
-    return saved.filter((text) => typeof text === "string");
-  } catch {
-    return [];
-  }
+  return promptsIn(app, historyPath(app));
 }
 
 /** A `/config` line may hold a key, so it is not kept. */
@@ -21,6 +16,27 @@ export function rememberPrompt(app: App, text: string): void {
   bestEffort(() => app.disk.replaceCache(historyPath(app), JSON.stringify(prompts)));
 }
 
-function historyPath({ home, workspace }: App): string {
-  return `${home}/history/${sha1(workspace)}.json`;
+/** Changes the entries of every workspace, and drops those for which `revise` gives nothing. */
+export function revisePrompts(app: App, revise: (typed: string) => string | undefined): void {
+  for (const path of app.disk.list(folderOf(app)).map((name) => `${folderOf(app)}/${name}`)) {
+    const revised = JSON.stringify(promptsIn(app, path).flatMap((typed) => revise(typed) ?? []));
+    if (revised !== String(app.disk.read(path))) app.disk.replace(path, revised);
+  }
+}
+
+function promptsIn({ disk }: App, path: string): string[] {
+  try {
+    const saved: unknown[] = JSON.parse(disk.read(path)?.toString() ?? "[]");
+    return saved.filter((text) => typeof text === "string");
+  } catch {
+    return [];
+  }
+}
+
+function historyPath(app: App): string {
+  return `${folderOf(app)}/${sha1(app.workspace)}.json`;
+}
+
+function folderOf({ home }: App): string {
+  return `${home}/history`;
 }

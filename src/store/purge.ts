@@ -1,17 +1,25 @@
 import { basename } from "node:path";
 import { CoppiceError } from "../core/errors.ts";
+import type { Entry } from "../core/message.ts";
+import { decodeMessage } from "./format/decode.ts";
 import { damaged, type ObjectReader, type ObjectType, OID, unlessDamaged } from "./git/object.ts";
 import { removeObjects } from "./git/packing.ts";
 import { reachable } from "./git/reachable.ts";
 import { Repository } from "./git/repository.ts";
 import type { Store } from "./store.ts";
 
+export interface Purged {
+  /** The commits that only the doomed repositories had. They can be read for as long as those are there. */
+  messages: Iterable<Entry>;
+  /** The ids of the relatives that are damaged, and were left alone. */
+  damaged: string[];
+}
+
 /**
  * A fork starts with links to all of its parent's packs, so it holds messages that are not its own.
  * This removes from `others` what the `doomed` repositories reach and none of their relatives does.
- * Returns the ids of the relatives that are damaged, and were left alone.
  */
-export function purgeRelatives(store: Store, doomed: string[], others: string[]): string[] {
+export function purgeRelatives(store: Store, doomed: string[], others: string[]): Purged {
   const open = (path: string): Repository => new Repository(store.disk, path);
   const sources = doomed.map(open);
   const unwanted = new Map(sources.flatMap((source) => [...(held(source) ?? everything(source))]));
@@ -46,7 +54,16 @@ export function purgeRelatives(store: Store, doomed: string[], others: string[])
     }
     removeUnneeded(open(path), oids, sources);
   }
-  return unreadable.map(idOf);
+  return { messages: messagesAmong(sources, unwanted), damaged: unreadable.map(idOf) };
+}
+
+function* messagesAmong(sources: Repository[], wanted: Map<string, ObjectType>): Generator<Entry> {
+  for (const { objects } of sources) {
+    for (const oid of objects.list()) {
+      const entry = wanted.get(oid) === "commit" && unlessDamaged(() => decodeMessage(objects, oid));
+      if (entry) yield entry;
+    }
+  }
 }
 
 /** Looks again afterwards, and puts back whatever a message that was written meanwhile needs. */

@@ -1,5 +1,5 @@
 import { CoppiceError } from "../core/errors.ts";
-import type { Lineage } from "../core/message.ts";
+import type { Entry, Lineage } from "../core/message.ts";
 import { shortId } from "../core/text.ts";
 import { Catalogue, type CatalogueEntry } from "./catalogue.ts";
 import { BRANCHES } from "./git/refs.ts";
@@ -89,18 +89,20 @@ export function restoreFromTrash(store: Store, sessions: Trashed[]): void {
 
 /**
  * Removes these for good, with what only they had from their relatives' packs and the cache.
+ * `forget` is shown the messages that only they had, to clear other copies of them.
  * They go last, so that a run that is cut short can be repeated. Returns the relatives too damaged to be cleaned.
  */
-export function emptyTrash(store: Store, sessions: Trashed[]): string[] {
+export function emptyTrash(store: Store, sessions: Trashed[], forget?: (messages: Iterable<Entry>) => void): string[] {
   const { disk } = store;
   const doomed = sessions.map(({ path }) => path);
   const folders = [`${store.root}/sessions`, `${store.root}/trash`];
   const all = folders.flatMap((folder) => disk.list(folder).map((name) => `${folder}/${name}`));
-  const damaged = purgeRelatives(
+  const { messages, damaged } = purgeRelatives(
     store,
     doomed,
     all.filter((path) => !doomed.includes(path)),
   );
+  forget?.(messages);
   store.catalogue.forget();
   catalogueOf(store).forget();
   forgetIndex(store);

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { promptHistory, rememberPrompt } from "../../src/app/prompt-history.ts";
+import { runUserCommand } from "../../src/app/user-command.ts";
 import { wasDeleted } from "../../src/store/trash.ts";
 import { fsck, git } from "../support/scratch.ts";
 import { chatting } from "./chatting.ts";
@@ -108,4 +110,28 @@ test("a chat that still shows a deleted session does not stand in the way of res
   expect((await chat.reopen()).prompts()).toEqual(["one"]);
   expect(git(path, "log", "--branches").includes("user: two")).toBe(saved);
   fsck(path);
+});
+
+test("emptying drops the transcript, and from the prompt history what only the deleted session held", async () => {
+  const { app, chat, command, session, home, commitOf } = await chatting(["title", "shared", "okapi  two\nlines", "tapir"]);
+  const { id } = session();
+  await runUserCommand(chat, "echo quagga", () => {});
+  await command("/rename Zebra crossing");
+  const fork = await command(`/fork --at ${commitOf("re shared")} --name kept`);
+  const kept = ["shared", "/tree", "a tapir elsewhere", "not a tapir"];
+  const typed = [
+    "okapi  two\nlines ",
+    "@plan tapir",
+    "/new --agent plan tapir",
+    "! echo quagga",
+    '/rename "Zebra crossing"',
+  ];
+  for (const text of [...typed, ...kept]) rememberPrompt(app, text);
+  await command("/transcripts");
+  await command(`/delete ${id} -y`);
+  expect(promptHistory(app)).toEqual([...typed, ...kept]);
+
+  await command("/trash empty -y");
+  expect(promptHistory(app)).toEqual(kept);
+  expect(readdirSync(join(home, "transcripts"))).toEqual([`${fork.id}.md`]);
 });

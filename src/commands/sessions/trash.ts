@@ -1,6 +1,6 @@
 import { confirm, pickOne } from "../../app/interaction.ts";
 import { nest } from "../../app/lineage.ts";
-import { emptyTrash, listTrash, restoreFromTrash, type Trashed, withSubagents } from "../../app/trash.ts";
+import { listTrash, removeForGood, restoreFromTrash, type Trashed, withSubagents } from "../../app/trash.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
@@ -31,7 +31,7 @@ export default defineCommand({
       const names = chosen.slice(0, LISTED).map(({ id, name }) => `  ${id}  ${name}`);
       const detail = [...names, ...(chosen.length > LISTED ? ["  …"] : [])].join("\n");
       await confirm(ui, yes, `Remove ${plural(chosen.length, "session")} for good?`, detail);
-      for (const id of emptyTrash(app.store, chosen)) {
+      for (const id of removeForGood(app, chosen)) {
         ui.notice(
           `Session ${id} is damaged, so its packs were left alone and may still hold removed messages.`,
           "warning",
