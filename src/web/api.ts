@@ -12,6 +12,9 @@ import type { Client } from "./live-chat.ts";
 import { CancelRequest, ChatRequest, commandRequest, PermissionReply, readBody, SlashRequest } from "./requests.ts";
 import { streamTurn } from "./turn-stream.ts";
 
+/** Those that move a session's position. Others that stop a terminal's run, such as `fork`, only take its chat elsewhere. */
+const INTERRUPTING = ["undo", "redo", "rewind", "checkout", "merge", "cherry-pick", "compact", "reset", "delete"];
+
 export interface CommandReply<T = unknown> {
   /** What `--json` prints, or null. */
   data: T;
@@ -88,7 +91,7 @@ export function apiRoutes(chats: Chats, frontEnds: FrontEnds): Hono<{ Bindings: 
     };
     const target = { ...open, session: (input.session as string | undefined) ?? open.session, yes: Boolean(input.yes) };
     return chats
-      .command(target, client, async (chat, signal) => {
+      .command({ ...target, interrupts: INTERRUPTING.includes(name) }, client, async (chat, signal) => {
         const result = await runCommand({ chat, surface: "remote", frontEnds, signal }, name, command, input);
         const { data = null, failed } = result;
         const text = forTerminal(result.render(), false);

@@ -61,9 +61,12 @@ export class Chats {
     });
   }
 
-  /** Commands move their chat to other sessions, so each gets its own, and no waiting turn is taken along. */
+  /**
+   * Commands move their chat to other sessions, so each gets its own, and no waiting turn is taken along.
+   * One that `interrupts` stops this server's turn in the session, at the point where it would stop a terminal's.
+   */
   command<T>(
-    target: Target & { yes?: boolean },
+    target: Target & { yes?: boolean; interrupts?: boolean },
     client: Client,
     work: (chat: Chat, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
@@ -74,7 +77,13 @@ export class Chats {
       const before = JSON.stringify(chat.chosen);
       this.#commanding.add(live);
       try {
-        return await this.#withHost(id, () => live.serve(client, (signal) => work(chat, signal)));
+        const done: Promise<T> = this.#withHost(id, () =>
+          live.serve(client, (signal) => {
+            if (target.interrupts) chat.onStop = () => this.#interrupt(chat.session, done);
+            return work(chat, signal);
+          }),
+        );
+        return await done;
       } finally {
         this.#commanding.delete(live);
         const now = live.sessionId;
@@ -112,6 +121,13 @@ export class Chats {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all(this.#all().map((live) => live.close()));
+  }
+
+  async #interrupt(session: Session | undefined, done: Promise<unknown>): Promise<void> {
+    const talking = this.#talkingIn(session?.id);
+    if (!talking?.busy) return;
+    await talking.interrupt(done);
+    session?.reload();
   }
 
   #all(): LiveChat[] {

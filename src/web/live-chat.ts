@@ -38,15 +38,28 @@ export interface Activity {
   permissions: PendingPermission[];
 }
 
+/** A command's chat has no run of its own to stop. Where it would stop one, `onStop` can stop the session's. */
+class ServedChat extends Chat {
+  onStop: (() => Promise<void>) | undefined;
+
+  override async stop(): Promise<void> {
+    const { onStop } = this;
+    this.onStop = undefined;
+    await onStop?.();
+    await super.stop();
+  }
+}
+
 /** A chat whose clients come and go. Its work goes on without them. */
 export class LiveChat {
-  readonly chat: Chat;
+  readonly chat: ServedChat;
   readonly #began: string | undefined;
   readonly #pending = new Map<string, { request: PendingPermission; settle(answer: PermissionAnswer): void }>();
   #draft: Omit<Activity, "permissions"> = { text: "", reasoning: "", output: "" };
   #client: Client | undefined;
   #watchedAt = 0;
   #queue: Promise<unknown> = Promise.resolve();
+  #held: Promise<unknown> | undefined;
   #jobs = 0;
   #stopping = new AbortController();
   #closed = false;
@@ -61,7 +74,7 @@ export class LiveChat {
       },
       dialogs: { permit: (request, signal) => this.#permit(request, signal) },
     };
-    this.chat = new Chat(app, ui, options);
+    this.chat = new ServedChat(app, ui, options);
     this.chat.on((event) => {
       this.#follow(event);
       if (this.#opened) this.#client?.send(eventJson(this.chat, event));
@@ -86,6 +99,7 @@ export class LiveChat {
     this.#jobs++;
     const result = this.#queue
       .then(async () => {
+        await this.#held;
         if (!this.#closed) this.#stopping = new AbortController();
         const { chat } = this;
         this.#client = client;
@@ -133,6 +147,12 @@ export class LiveChat {
   cancel(): Promise<void> {
     this.#stopping.abort();
     return this.chat.stop();
+  }
+
+  /** Stops the work under way, and keeps what waits behind it from starting until `done` has settled. */
+  interrupt(done: Promise<unknown>): Promise<void> {
+    this.#held = Promise.allSettled([this.#held, done]).then(() => {});
+    return this.cancel();
   }
 
   async close(): Promise<void> {

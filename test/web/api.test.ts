@@ -195,3 +195,28 @@ test("commands give what the shell gives, and one that reads leaves a turn runni
   open();
   expect((await turn.ended).at(-1).status).toBe("completed");
 });
+
+test("a command that moves stops the server's turn first, unless it is refused, and a fork leaves it running", async () => {
+  const { coppice } = await installationWith(({ prompt }) =>
+    prompt === "hang" ? { text: "partial", hang: true } : `re ${prompt}`,
+  );
+  const server = await serve(coppice);
+  const { session } = await server.chat({ message: "one" });
+  const hanging = await server.begin({ message: "hang" });
+  await hanging.next("text");
+  const waiting = server.chat({ message: "two" });
+  expect((await server.post("/api/commands/checkout", { rev: "nowhere" })).status).toBe(404);
+  await server.command("fork", { session, at: "HEAD~1" });
+  expect((await server.command("sessions", { active: true })).data).toMatchObject([{ id: session }]);
+
+  expect((await server.command("undo")).data.undone).toBe("hang");
+  expect((await hanging.ended).at(-1)).toMatchObject({ status: "interrupted", branch: "main" });
+  expect(await waiting).toMatchObject({ status: "completed", branch: "undo" });
+  const said = async (rev: string) =>
+    (await server.command("log", { rev, limit: 4 })).data.map(({ text }: any) => text);
+  expect(await said("HEAD")).toEqual(["re two", "two", "re one", "one"]);
+  expect(await said("main")).toEqual(["partial", "hang", "re one", "one"]);
+
+  await (await server.begin({ message: "hang" })).next("text");
+  expect((await server.command("delete", { yes: true })).data.deleted).toEqual([session]);
+});

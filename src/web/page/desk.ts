@@ -77,14 +77,6 @@ export class Desk extends Observable {
     }
   }
 
-  /** Runs a command that leaves the present branch, after stopping the turn on it as the terminal's chat does. */
-  leaveBranch(session: string, line: string): void {
-    request("/api/cancel", { session }).then(
-      () => this.run(session, line, { quiet: true }),
-      (error: unknown) => this.fail(error),
-    );
-  }
-
   stop(session: string): void {
     this.#post("/api/cancel", { session });
   }

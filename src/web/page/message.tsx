@@ -66,7 +66,7 @@ function Prompt({ message, rest }: Props): JSX.Element {
             <button
               type="button"
               title="Edit this prompt, on a new branch"
-              onClick={() => desk.leaveBranch(id, `/rewind ${commit}`)}
+              onClick={() => desk.run(id, `/rewind ${commit}`, { quiet: true })}
             >
               <Icon name="rewind" /> Rewind
             </button>

@@ -162,7 +162,7 @@ function Elsewhere({
           <button
             type="button"
             class="primary"
-            onClick={() => desk.leaveBranch(id, `/checkout ${name && !/["']/.test(name) ? name : at}`)}
+            onClick={() => desk.run(id, `/checkout ${name && !/["']/.test(name) ? name : at}`, { quiet: true })}
           >
             Continue from here
           </button>
