@@ -1,5 +1,6 @@
 import markdownIt, { type Env } from "markdown-it";
 import { describeCall } from "../core/headline.ts";
+import { fenced } from "../core/markdown.ts";
 import type { Entry, Message } from "../core/message.ts";
 import { oneLine, printable, shortId } from "../core/text.ts";
 import type { Session } from "../store/session.ts";
@@ -33,7 +34,7 @@ function blocksOf({ commit, message }: Entry): string[] {
         prose(message.text),
         ...(message.toolCalls ?? []).flatMap((call) => [
           `**Call:** ${plain(describeCall(call))}`,
-          fenced(call.arguments, "json"),
+          code(call.arguments, "json"),
         ]),
         ["interrupted", "error", "length"].includes(message.stop ?? "")
           ? `*Stopped: ${plain(message.error ?? message.stop ?? "")}*`
@@ -42,7 +43,7 @@ function blocksOf({ commit, message }: Entry): string[] {
     case "tool":
       return [
         `**Result of ${plain(message.tool)}${message.failure ? ` (${plain(message.failure)})` : ""}:**`,
-        fenced(message.text),
+        code(message.text),
       ];
     case "checkpoint":
       if (message.reason === "reset") return [heading("Context cleared")];
@@ -60,7 +61,7 @@ function blocksOf({ commit, message }: Entry): string[] {
     case "event":
       if (message.event === "system") return [];
       if (message.event === "settings" || message.event === "limit") return [`*${plain(message.text)}*`];
-      return [`**Event (${plain(message.event)}):**`, fenced(message.text)];
+      return [`**Event (${plain(message.event)}):**`, code(message.text)];
     default:
       return [];
   }
@@ -74,7 +75,7 @@ function attachmentsOf(message: Message): string[] {
 /** Markdown that keeps to itself stays Markdown. Any other is shown as it was typed. */
 function prose(text: string): string {
   const shown = printable(text).trimEnd();
-  return keepsToItself(shown) ? shown : fenced(text);
+  return keepsToItself(shown) ? shown : code(text);
 }
 
 /** It leaves no fence open, has no HTML, fetches no image when viewed, and does not pose as one of our headings. */
@@ -89,11 +90,8 @@ function keepsToItself(text: string): boolean {
   return !isActive && !found.references && blocks.at(-1)?.type === "heading_close" && blocks.at(-2)?.content === END;
 }
 
-/** The fence is longer than any run of backticks inside. */
-function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${printable(text).replace(/\n$/, "")}\n${fence}`;
+function code(text: string, language?: string): string {
+  return fenced(printable(text), language);
 }
 
 function plain(text: string): string {

@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ComparedRun, Comparison } from "../../app/compare.ts";
-import type { Figure } from "../../app/run-summary.ts";
+import type { Comparison } from "../../app/compare.ts";
 import type { Overview } from "../../app/view/data.ts";
-import { formatCost, formatDuration, formatTokens, UNKNOWN } from "../../commands/quantities.ts";
+import { figureRows } from "../../commands/run-figures.ts";
 import { describeError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import type { SessionSummary } from "../../store/store.ts";
@@ -16,28 +15,6 @@ import { Bar, type Pane } from "./session-page.tsx";
 import { serverSource } from "./source.ts";
 
 const TURNS_AT_A_TIME = 20;
-
-type Cell = (run: ComparedRun) => string | number | null;
-
-function measured(key: Figure, format: (value: number | undefined) => string): Cell {
-  return (run) =>
-    run.atLeast[key] === undefined ? format(run[key] ?? undefined) : `at least ${format(run.atLeast[key])}`;
-}
-
-const ROWS: Record<string, Cell> = {
-  Model: (run) => run.models.join(", ") || null,
-  "Agent turns": (run) => run.agentTurns,
-  "Tool calls": (run) => run.toolCalls,
-  "Files modified": (run) => run.filesModified,
-  "Tokens in": measured("inputTokens", formatTokens),
-  "Tokens out": measured("outputTokens", formatTokens),
-  "Cache reads": measured("cachedTokens", formatTokens),
-  Cost: measured("cost", formatCost),
-  Time: measured("durationMs", formatDuration),
-  "Verify failures": (run) => run.verifyFailures,
-  Outcome: (run) => run.outcome,
-  "Files only here": (run) => run.onlyFiles.join("\n") || "none",
-};
 
 interface Props {
   session: string;
@@ -116,6 +93,7 @@ export function ComparisonPage({ session, against, sessions = [], showPane }: Pr
 function Sides({ comparison, titles }: { comparison: Comparison; titles: string[] }): JSX.Element {
   const { runs, commonFiles, turns = [], patches = [] } = comparison;
   const [count, setCount] = useState(TURNS_AT_A_TIME);
+  const rows = [...figureRows(runs), ["files only here", ...runs.map((run) => run.onlyFiles.join("\n") || "none")]];
   const differing = [...turns.entries()].filter(([, [a, b]]) => JSON.stringify(a) !== JSON.stringify(b));
   return (
     <section class="comparison" aria-label="Comparison">
@@ -131,16 +109,16 @@ function Sides({ comparison, titles }: { comparison: Comparison; titles: string[
           </tr>
         </thead>
         <tbody>
-          {Object.entries(ROWS).map(([name, cell]) => (
-            <tr key={name} class={new Set(runs.map(cell)).size > 1 ? "differs" : undefined}>
+          {rows.map(([name, ...cells]) => (
+            <tr key={name} class={new Set(cells).size > 1 ? "differs" : undefined}>
               <th scope="row">{name}</th>
-              {runs.map((run, side) => (
-                <td key={side}>{cell(run) ?? UNKNOWN}</td>
+              {cells.map((cell, side) => (
+                <td key={side}>{cell}</td>
               ))}
             </tr>
           ))}
           <tr>
-            <th scope="row">Files in both</th>
+            <th scope="row">files in both</th>
             <td colSpan={2}>{commonFiles.join("\n") || "none"}</td>
           </tr>
         </tbody>
