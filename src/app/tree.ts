@@ -2,13 +2,19 @@ import { headline } from "../core/headline.ts";
 import type { Entry, Kind } from "../core/message.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { unlessDamaged } from "../store/git/object.ts";
-import { type Outline, outlineOf } from "../store/outline.ts";
+import { hasOutline, type Outline, outline, outlineOf } from "../store/outline.ts";
 import type { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
 import { type GraphRow, layOutGraph } from "./graph-layout.ts";
+import { graphPage } from "./view/paging.ts";
 
 /** Shorter runs of tool calls take no more room than their fold. */
 const SHORTEST_FOLD = 3;
+/** As many commits as can be read without a wait. */
+const RECENT = 1000;
+
+/** Stands for the commits that `recentTreeOf` has not read. */
+export const EARLIER: Outline = { commit: "earlier", parents: [], kind: "session", time: 0 };
 
 export interface TreeRow {
   node: Outline;
@@ -27,6 +33,30 @@ export interface TreeRow {
 
 /** Every commit of these sessions in one graph, oldest first. */
 export function treeOf(store: Store, own: Session, relatives: Session[] = []): TreeRow[] {
+  return rowsOf(own, relatives, (session) => outlineOf(store, session, session.tips()));
+}
+
+/**
+ * The newest commits of a long session that was never read whole, below a row for `EARLIER`.
+ * Undefined if the whole tree is as quick, or is needed to show the head.
+ */
+export function recentTreeOf(store: Store, session: Session): TreeRow[] | undefined {
+  if (hasOutline(store, session)) return undefined;
+  const newest = graphPage((commit) => outline(session.history.entry(commit)), session.tips(), RECENT);
+  const shown = new Set(newest.map(({ commit }) => commit));
+  if (shown.size < RECENT || !shown.has(session.head)) return undefined;
+  const tips = session.tips().filter((tip) => shown.has(tip));
+  // Read again for the order, which times do not give where a clock was wrong.
+  const nodes = session.history.mapGraph(tips, outline, (commit) => !shown.has(commit));
+  for (const node of nodes) {
+    node.parents = [...new Set(node.parents.map((parent) => (shown.has(parent) ? parent : EARLIER.commit)))];
+  }
+  return nodes.some(({ parents }) => parents.includes(EARLIER.commit))
+    ? rowsOf(session, [], () => [EARLIER, ...nodes])
+    : undefined;
+}
+
+function rowsOf(own: Session, relatives: Session[], nodesOf: (session: Session) => Outline[]): TreeRow[] {
   const owners = new Map<string, Session>();
   const [branches, tags] = [new Map<string, string[]>(), new Map<string, string[]>()];
   const nodes = [own, ...relatives].flatMap((session) => {
@@ -37,7 +67,7 @@ export function treeOf(store: Store, own: Session, relatives: Session[] = []): T
     };
     label(branches, session.branches());
     label(tags, session.tags());
-    const added = outlineOf(store, session, session.tips()).filter(({ commit }) => !owners.has(commit));
+    const added = nodesOf(session).filter(({ commit }) => !owners.has(commit));
     if (relatives.length > 0) for (const { commit } of added) owners.set(commit, session);
     return added;
   });

@@ -56,16 +56,25 @@ export class History {
   }
 
   /** Every message that the tips lead to, short of those that are `known`. Parents come before their children. */
-  graph(tips: Iterable<string>, known: (commit: string) => boolean = () => false): Entry[] {
+  graph(tips: Iterable<string>, known?: (commit: string) => boolean): Entry[] {
+    return this.mapGraph(tips, (entry) => entry, known);
+  }
+
+  /** The same, holding only what `keep` takes of each, so that a long session's text is never in memory at once. */
+  mapGraph<T extends object>(
+    tips: Iterable<string>,
+    keep: (entry: Entry) => T,
+    known: (commit: string) => boolean = () => false,
+  ): T[] {
     const visited = new Set<string>();
-    const ordered: Entry[] = [];
-    const pending: (string | Entry)[] = [...tips].reverse();
+    const ordered: T[] = [];
+    const pending: (string | T)[] = [...tips].reverse();
     for (let next = pending.pop(); next; next = pending.pop()) {
       if (typeof next !== "string") ordered.push(next);
       else if (!visited.has(next) && !known(next)) {
         visited.add(next);
         const entry = this.entry(next);
-        pending.push(entry, ...entry.parents.toReversed());
+        pending.push(keep(entry), ...entry.parents.toReversed());
       }
     }
     return ordered;

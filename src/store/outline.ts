@@ -18,10 +18,10 @@ export interface Outline {
 
 /** Every commit that the tips lead to, parents first. Commits never change, so what is cached of one stays true. */
 export function outlineOf(store: Store, session: Session, tips: string[]): Outline[] {
-  const file = `${folderOf(store)}/${session.id}.json`;
+  const file = fileOf(store, session);
   const cached = load(store, file);
   const known = new Set(cached.map(({ commit }) => commit));
-  const added = session.history.graph(tips, (commit) => known.has(commit)).map(outline);
+  const added = session.history.mapGraph(tips, outline, (commit) => known.has(commit));
   const all = cached.concat(added);
   if (added.length >= WORTH_SAVING) bestEffort(() => store.disk.replaceCache(file, JSON.stringify(all)));
 
@@ -35,11 +35,16 @@ export function outlineOf(store: Store, session: Session, tips: string[]): Outli
   return reached.reverse();
 }
 
+/** Whether `outlineOf` is spared reading the whole session. */
+export function hasOutline(store: Store, session: Session): boolean {
+  return store.disk.stat(fileOf(store, session)) !== undefined;
+}
+
 export function forgetOutlines(store: Store): void {
   store.disk.removeTree(folderOf(store));
 }
 
-function outline({ commit, parents, message }: Entry): Outline {
+export function outline({ commit, parents, message }: Entry): Outline {
   const tool = message.kind === "tool" ? message.tool : "toolCalls" in message ? "" : undefined;
   return { commit, parents, kind: message.kind, time: message.time, tool };
 }
@@ -51,6 +56,10 @@ function load(store: Store, file: string): Outline[] {
   } catch {
     return [];
   }
+}
+
+function fileOf(store: Store, { id }: Session): string {
+  return `${folderOf(store)}/${id}.json`;
 }
 
 function folderOf(store: Store): string {

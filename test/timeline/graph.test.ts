@@ -5,6 +5,7 @@ import { nest } from "../../src/app/lineage.ts";
 import { isValidRef } from "../../src/store/git/refs.ts";
 import { outlineOf } from "../../src/store/outline.ts";
 import { tidyRefName } from "../../src/store/ref-names.ts";
+import { openChat } from "../support/chat.ts";
 import { memoryStore, user } from "../support/stores.ts";
 
 const graphs = fc.array(fc.array(fc.nat(), { maxLength: 2 }), { size: "medium" }).map((picks) =>
@@ -82,4 +83,44 @@ test("a cached outline follows new commits and lost branches, and a broken one i
   expect(String(store.disk.read(file))).toContain(session.resolve("HEAD~1"));
   store.disk.replaceCache(file, "[1,");
   expectCurrent();
+});
+
+test("the first tree of a long session opens on its newest commits, and reaches the rest by a row or a search", async () => {
+  const pickers: any[] = [];
+  let choose = async (picker: any) => picker.choices[pickers.length === 1 ? 0 : picker.selected - 1];
+  const pick = async (picker: any) => {
+    pickers.push(picker);
+    return { key: "enter", value: (await choose(picker)).value };
+  };
+  const { app, chat, command, messages } = openChat({ dialogs: { pick } });
+  const session = app.store.create({ name: "long", workspace: app.workspace }, (batch, root) => {
+    const line = [root];
+    for (let at = 1; at <= 1200; at++) line.push(batch.add([line.at(-1)!], { ...user(`p${at}.`), time: at * 1000 }));
+    const side = batch.add([line[5]!], { ...user("side"), time: 1300_000 });
+    return new Map([
+      ["main", line.at(-1)!],
+      ["side", side],
+    ]);
+  });
+  await chat.open(session);
+  const drawn = ({ prefix, label }: any) => prefix + label;
+
+  await command("/tree");
+  const [recent, whole] = pickers;
+  expect(recent.choices.slice(0, 3).map(drawn)).toEqual([
+    "┊ Earlier commits",
+    "├─● (side) user: side",
+    "● user: p202.",
+  ]);
+  expect(drawn(recent.choices[recent.selected])).toBe("● (HEAD, main) user: p1200.");
+  expect(whole.choices).toHaveLength(1202);
+  expect(messages().at(-1).text).toBe("p201.");
+
+  await command("/checkout main");
+  app.store.disk.removeTree(app.store.cacheFolder);
+  choose = async (picker) => (await picker.filter("p7."))[0];
+  await command("/tree");
+  expect([pickers.at(-1).choices.length, messages().at(-1).text]).toEqual([1001, "p7."]);
+  await command("/tree");
+  expect(pickers.at(-1).choices).toHaveLength(1202);
 });

@@ -23,11 +23,15 @@ export function transcriptPage<T extends Linked>(read: Read<T>, from: string, un
 }
 
 /** The newest commits that `from` leads to. Clocks can be wrong, so a parent may come before one of its children. */
-export function graphPage<T extends Linked & { time: number }>(read: Read<T>, from: string[]): T[] {
+export function graphPage<T extends Linked & { time: number }>(
+  read: Read<T>,
+  from: string[],
+  size: number = GRAPH_PAGE,
+): T[] {
   const met = new Set(from);
   const waiting = [...met].map(read).sort((a, b) => a.time - b.time);
   const page: T[] = [];
-  for (let next = waiting.pop(); next && page.length < GRAPH_PAGE; next = waiting.pop()) {
+  for (let next = waiting.pop(); next && page.length < size; next = waiting.pop()) {
     page.push(next);
     for (const commit of next.parents) {
       if (met.has(commit)) continue;

@@ -1,7 +1,7 @@
 import { type Choice, pickOne } from "../../app/interaction.ts";
 import { familyOf } from "../../app/lineage.ts";
 import { openSession } from "../../app/resume.ts";
-import { describeCommit, describeRun, foldRuns, type TreeRow, treeOf } from "../../app/tree.ts";
+import { describeCommit, describeRun, EARLIER, foldRuns, recentTreeOf, type TreeRow, treeOf } from "../../app/tree.ts";
 import { describeError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";
@@ -30,27 +30,29 @@ export default defineCommand({
   async run(context, { search, family, unfold, files }): Promise<Line[] | Arrival> {
     const { app, chat, ui, surface } = context;
     const session = await context.session();
-    const all = treeOf(app.store, session, family ? relativesOf(context, session) : []);
-    const matching = searchOf(all);
-    const rows = search ? matching(search) : all;
-    if (surface !== "chat" || !ui.dialogs.pick) return rows.map((row) => ({ row, toJSON: () => rowJson(row) }));
+    let all: TreeRow[] | undefined;
+    const whole = (): TreeRow[] => (all ??= treeOf(app.store, session, family ? relativesOf(context, session) : []));
+    const matching = searchOf(whole);
+    const rows = (): TreeRow[] => (search ? matching(search) : whole());
+    if (surface !== "chat" || !ui.dialogs.pick) return rows().map((row) => ({ row, toJSON: () => rowJson(row) }));
 
-    const shown = unfold || search ? rows : foldRuns(rows);
-    const choices = shown.map((item) => (Array.isArray(item) ? foldChoice(item) : rowChoice(item)));
-    const picked = await pickOne(
-      ui,
-      {
-        title: "Move to",
-        choices,
-        selected: Math.max(
-          0,
-          shown.findIndex((item) => !Array.isArray(item) && item.active),
-        ),
-        filter: async (query) => (query ? matching(query).map(rowChoice) : choices),
-        empty: "No commit contains those words",
-      },
-      "Name one: `checkout REV`.",
-    );
+    const pickAmong = (among: TreeRow[], start: string | undefined): Promise<TreeRow> => {
+      const shown = unfold || search ? among : foldRuns(among);
+      const choices = shown.map((item) => (Array.isArray(item) ? foldChoice(item) : rowChoice(item)));
+      const isStart = ({ node }: TreeRow): boolean => node.commit === start;
+      const selected = shown.findIndex((item) => (Array.isArray(item) ? item.some(isStart) : isStart(item)));
+      const filter = async (query: string): Promise<Choice<TreeRow>[]> =>
+        query ? matching(query).map(rowChoice) : choices;
+      const picker = { title: "Move to", choices, selected: Math.max(0, selected), filter };
+      return pickOne(ui, { ...picker, empty: "No commit contains those words" }, "Name one: `checkout REV`.");
+    };
+    const recent = search || family ? undefined : recentTreeOf(app.store, session);
+    let picked = await pickAmong(recent ?? rows(), session.head);
+    if (picked.node === EARLIER) {
+      // The head's line is the last to leave that row, and the whole tree opens where it did.
+      const oldest = recent?.findLast(({ node }) => node.parents[0] === EARLIER.commit);
+      picked = await pickAmong(whole(), oldest?.node.commit);
+    }
     const owner = picked.session.id;
     if (owner !== session.id) await chat.open(await openSession(app, ui, owner));
     return checkout({ ...context, session: async () => chat.requireSession() }, picked.node.commit, files);
@@ -74,9 +76,10 @@ function relativesOf({ app: { store }, ui }: CommandContext, session: Session): 
 }
 
 /** Searches whole messages, not only what a row shows of them. They are read at the first search. */
-function searchOf(rows: TreeRow[]): (query: string) => TreeRow[] {
+function searchOf(whole: () => TreeRow[]): (query: string) => TreeRow[] {
   let texts: string[] | undefined;
   return (query) => {
+    const rows = whole();
     texts ??= rows.map(textOf);
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
     return rows.filter(({ node }, at) =>
@@ -120,7 +123,8 @@ class RowChoice implements Choice<TreeRow> {
 }
 
 function rowChoice(row: TreeRow): Choice<TreeRow> {
-  return new RowChoice(row);
+  if (row.node !== EARLIER) return new RowChoice(row);
+  return { value: row, prefix: row.graph.replace("●", "┊"), label: "Earlier commits", detail: "enter shows them" };
 }
 
 function foldChoice(run: TreeRow[]): Choice<TreeRow> {
