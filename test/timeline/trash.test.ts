@@ -113,7 +113,12 @@ test("a chat that still shows a deleted session does not stand in the way of res
 });
 
 test("emptying drops the transcript, and from the prompt history what only the deleted session held", async () => {
-  const { app, chat, command, session, home, commitOf } = await chatting(["title", "shared", "okapi  two\nlines", "tapir"]);
+  const { app, chat, command, session, home, commitOf } = await chatting([
+    "title",
+    "shared",
+    "okapi  two\nlines",
+    "tapir",
+  ]);
   const { id } = session();
   await runUserCommand(chat, "echo quagga", () => {});
   await command("/rename Zebra crossing");
