@@ -259,3 +259,20 @@ test("a command that needs agreement waits for it", async () => {
   await page.getByText("Undone: Make it").waitFor();
   expect(existsSync(join(coppice.cwd, "a"))).toBe(false);
 });
+
+test("a call that never got its result stays in the transcript", async () => {
+  const coppice = installation();
+  const toolCalls = ["answered", "abandoned"].map((id) => ({
+    id,
+    name: "read",
+    arguments: JSON.stringify({ path: id }),
+  }));
+  const session = new App(coppice.env, coppice.cwd).store.create({ name: "cut short", workspace: coppice.cwd });
+  session.append(user("one"));
+  session.append({ ...assistant(""), toolCalls });
+  session.append({ kind: "tool", tool: "read", callId: "answered", text: "content" });
+  session.append(user("two"));
+  const page = await openPage(browser, await exported(coppice, session));
+  await said(page, "two").waitFor();
+  expect(await page.locator(".open-call").allTextContents()).toEqual(["readabandonedno result"]);
+});

@@ -16,11 +16,29 @@ const QUESTIONS: Record<PendingPermission["action"], string> = {
   tool: "Use this tool?",
 };
 
+export function isSpoken({ kind }: ViewMessage): boolean {
+  return kind === "assistant" || kind === "user";
+}
+
 /** The calls of the last reply that have no result yet. */
 export function openCalls(messages: ViewMessage[]): ToolCall[] {
-  const last = messages.findLastIndex(({ kind }) => kind === "assistant" || kind === "user");
+  const last = messages.findLastIndex(isSpoken);
   const answered = new Set(messages.slice(last + 1).map(({ call }) => call?.id));
   return messages[last]?.toolCalls?.filter(({ id }) => !answered.has(id)) ?? [];
+}
+
+/** A call is drawn with its result. These got none before the conversation went on, as after a crash or a checkout. */
+export function Unanswered({ after }: { after: ViewMessage[] }): JSX.Element {
+  return (
+    <>
+      {openCalls(after).map((call) => (
+        <div key={call.id} class="message open-call">
+          <Call call={call} />
+          <span class="failure">no result</span>
+        </div>
+      ))}
+    </>
+  );
 }
 
 /** What is under way and not yet a commit. Of another process's turn, only the commits are known. */

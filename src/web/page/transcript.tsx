@@ -1,6 +1,7 @@
-import type { ComponentChildren, JSX, RefObject } from "preact";
+import { type ComponentChildren, Fragment, type JSX, type RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ViewMessage } from "../../app/view/data.ts";
+import { isSpoken, Unanswered } from "./activity.tsx";
 import { IconButton } from "./icons.tsx";
 import { Message } from "./message.tsx";
 import type { Reading } from "./reading.ts";
@@ -77,8 +78,8 @@ export function Transcript({ reading, follows, children }: Props): JSX.Element {
       >
         <div class="column">
           {first?.parents[0] && <Earlier key={first.commit} scroller={scroller} reading={reading} />}
-          {blocks.map((messages) => (
-            <Block key={messages[0]?.commit} messages={messages} scroller={scroller} />
+          {blocks.map((messages, at) => (
+            <Block key={messages[0]?.commit} messages={messages} previous={blocks[at - 1]} scroller={scroller} />
           ))}
           {children}
         </div>
@@ -114,9 +115,11 @@ function Earlier({ scroller, reading }: { scroller: RefObject<HTMLElement | null
 /** Far from view, it is an empty box of the height that it had. */
 function Block({
   messages,
+  previous,
   scroller,
 }: {
   messages: ViewMessage[];
+  previous: ViewMessage[] | undefined;
   scroller: RefObject<HTMLElement | null>;
 }): JSX.Element {
   const [height, setHeight] = useState<number>();
@@ -124,8 +127,14 @@ function Block({
     setHeight(isIntersecting ? undefined : boundingClientRect.height || undefined),
   );
   const drawn = useMemo(
-    () => messages.map((message) => <Message key={message.commit} message={message} />),
-    [messages],
+    () =>
+      messages.map((message, at) => (
+        <Fragment key={message.commit}>
+          {isSpoken(message) && <Unanswered after={[...(previous ?? []), ...messages.slice(0, at)]} />}
+          <Message message={message} />
+        </Fragment>
+      )),
+    [messages, previous],
   );
   return (
     <div ref={element} class="block" style={{ height: height && `${height}px` }}>
