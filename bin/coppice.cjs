@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 // Node 22 and later keep compiled code between runs.
 require("node:module").enableCompileCache?.();
-import("../dist/coppice.js");
+require("../dist/coppice.cjs");

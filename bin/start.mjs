@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { modified, root } from "./setup.mjs";
 
 const sources = ["package-lock.json", ...readdirSync(`${root}src`, { recursive: true }).map((path) => `src/${path}`)];
-const bundled = modified("dist/coppice.js");
+const bundled = modified("dist/coppice.cjs");
 if (sources.some((path) => modified(path) > bundled)) await import("./bundle.mjs");
 
 process.chdir(process.env.INIT_CWD ?? ".");

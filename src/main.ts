@@ -18,4 +18,6 @@ const dialogs: Dialogs = {
   permit: async (request, signal) => (await terminal()).permit(request, signal),
 };
 
-process.exitCode = await runShell(process.argv.slice(2), { env: process.env, frontEnds, dialogs });
+void runShell(process.argv.slice(2), { env: process.env, frontEnds, dialogs }).then((code) => {
+  process.exitCode = code;
+});

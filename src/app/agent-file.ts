@@ -20,7 +20,7 @@ export function parseAgentFile(path: string, data: Uint8Array | undefined): Agen
   try {
     return { name, ...parseText(new TextDecoder().decode(data).replaceAll("\r\n", "\n")) };
   } catch (error) {
-    const issue = error instanceof z.core.$ZodError ? error.issues[0] : undefined;
+    const issue = (error as Partial<z.core.$ZodError>).issues?.[0];
     const where = issue && "keys" in issue ? issue.keys : issue?.path;
     const reason = where ? `at ${where.join(", ")}` : (error as Error).message.split("\n")[0];
     const problem = new CoppiceError("config", `${path} is not valid (${reason})`, {
