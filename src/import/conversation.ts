@@ -31,6 +31,8 @@ export class Conversation {
   /** Files of its subagents, which are imported with it. */
   readonly related: string[] = [];
   readonly nodes: Node[] = [];
+  /** Bookmarks, by the id of the record that each is on. */
+  readonly labels: Map<string, { name: string; node: Node | undefined }> = new Map();
   /** Where the tool would go on. Follows each message that is added. */
   tip: Node | undefined;
   readonly #uses = new Map<string, number>();
@@ -102,6 +104,13 @@ export class Links {
   /** Records that `id` stands for everything between `before` and the tip. */
   mark(id: string, before: Node | undefined): void {
     this.#spans.set(id, { before, last: this.#conversation.tip });
+  }
+
+  /** Gives a record a bookmark, or without a name takes it away. */
+  label(id: string, name: string | undefined): void {
+    const span = this.#spans.get(id);
+    if (span && name) this.#conversation.labels.set(id, { name, node: span.last });
+    else this.#conversation.labels.delete(id);
   }
 
   /** If the tip is a checkpoint, makes it keep the messages from that record on. */

@@ -4,13 +4,15 @@ import type { Batch } from "../store/batch.ts";
 import { MAX_TEXT_BYTES } from "../store/format/encode.ts";
 import type { Conversation, Node } from "./conversation.ts";
 import type { Skipped } from "./format.ts";
+import type { Label } from "./labels.ts";
 import { remainderOf } from "./remainder.ts";
 
 export interface Grafted {
   /** The commit for the conversation's tip. */
   tip: string;
-  /** The new commits, each with its parent. */
-  added: Map<string, string>;
+  /** The new commits, parents first. Their `tree` is not filled in. */
+  added: Map<string, Entry>;
+  labels: Label[];
 }
 
 export interface Stock {
@@ -31,11 +33,12 @@ interface Spot {
 
 export function graft(conversation: Conversation, stock: Stock, skipped: Skipped): Grafted {
   const stored = new Stored(stock.entries);
-  const added = new Map<string, string>();
+  const added = new Map<string, Entry>();
   const spots = new Map<Node | undefined, Spot>([[undefined, { commit: stock.root, time: stock.time, owed: [] }]]);
-  const add = (parent: string, message: Message): string => {
-    const commit = stock.batch.add([parent], withinLimit(message, skipped));
-    added.set(commit, parent);
+  const add = (parent: string, whole: Entry["message"]): string => {
+    const message = withinLimit(whole, skipped);
+    const commit = stock.batch.add([parent], message);
+    added.set(commit, { commit, parents: [parent], tree: "", message });
     return commit;
   };
   const settle = (spot: Spot): void => {
@@ -63,7 +66,9 @@ export function graft(conversation: Conversation, stock: Stock, skipped: Skipped
     spots.set(node, spot);
   }
   for (const spot of spots.values()) settle(spot);
-  return { tip: spots.get(conversation.tip)?.commit ?? stock.root, added };
+  const commitOf = (node: Node | undefined): string => spots.get(node)?.commit ?? stock.root;
+  const labels = Array.from(conversation.labels.values(), ({ name, node }) => ({ name, commit: commitOf(node) }));
+  return { tip: commitOf(conversation.tip), added, labels };
 }
 
 function isBlank(message: Message): boolean {
@@ -75,7 +80,7 @@ function isBlank(message: Message): boolean {
 const KEPT_OF_TOO_LONG = 1024 * 1024;
 
 /** A text or a file that the store would refuse costs only itself. */
-function withinLimit(message: Message, skipped: Skipped): Message {
+function withinLimit(message: Entry["message"], skipped: Skipped): Entry["message"] {
   const { text, attachments } = message;
   const tooLong = text.length > MAX_TEXT_BYTES / 3 && Buffer.byteLength(text) > MAX_TEXT_BYTES;
   const fitting = attachments?.filter(({ data }) => data.length <= MAX_TEXT_BYTES);

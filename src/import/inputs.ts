@@ -1,11 +1,15 @@
 // Opens files, compressed files and archives for reading. Nothing here writes to them.
-import { lstat, open, readFile, stat } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { closeSync, createWriteStream, openSync, readSync, statSync } from "node:fs";
+import { lstat, mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import type { Entry } from "yauzl";
+import { Pace } from "../store/pace.ts";
 import { unreadable } from "./errors.ts";
 import { filesUnder } from "./folders.ts";
 import type { Input } from "./format.ts";
-import { MAX_RECORD_BYTES } from "./limits.ts";
+import { MAX_INNER_ARCHIVE_BYTES, MAX_RECORD_BYTES, mebibytes, overLimit } from "./limits.ts";
 
 const CHUNK = 256 * 1024;
 const ZIP = "504b0304";
@@ -22,16 +26,24 @@ export function isAsset(path: string): boolean {
   return assetId(path) !== undefined;
 }
 
+/** OpenAI's privacy portal puts an archive for each product beside `Conversations__<id>-chatgpt-0001.zip`. */
+export function isOtherProduct(path: string): boolean {
+  return /^(?!Conversations)[a-z -]+__.*-\d{4}\.zip$/i.test(basename(path));
+}
+
+/** Reads at once: a trip to the thread pool takes longer than reading a chunk. */
 async function* chunksOf(path: string, size = CHUNK): AsyncGenerator<Buffer> {
-  const file = await open(path);
+  const file = openSync(path, "r");
   try {
-    for (;;) {
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(size));
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
+    for (const pace = new Pace(); ; ) {
+      const buffer = Buffer.allocUnsafe(size);
+      const length = readSync(file, buffer);
+      if (length === 0) return;
+      yield buffer.subarray(0, length);
+      if (pace.due) await pace.pause();
     }
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
@@ -61,7 +73,7 @@ async function plainInput(path: string, magic: string): Promise<Input> {
   return {
     name: path,
     path,
-    modified: Math.round((await stat(path)).mtimeMs),
+    modified: Math.round(statSync(path).mtimeMs),
     // Small steps bound what one step of decompression can grow to.
     open: () => (magic === ZSTD ? unzstd(chunksOf(path, 8192)) : chunksOf(path)),
     async asset(id) {
@@ -86,7 +98,19 @@ export async function* inputsOf(path: string, name: string): AsyncGenerator<Inpu
   else yield { ...(await plainInput(path, magic)), name };
 }
 
-async function* archivedInputs(path: string, name: string): AsyncGenerator<Input> {
+/** An archive is read from its end, so one inside another is first copied to a private file. */
+async function* innerInputs(chunks: AsyncIterable<Buffer>, size: number, name: string): AsyncGenerator<Input> {
+  if (size > MAX_INNER_ARCHIVE_BYTES) throw overLimit("An archive inside it", mebibytes(MAX_INNER_ARCHIVE_BYTES));
+  const folder = await mkdtemp(join(tmpdir(), "coppice-import-"));
+  try {
+    await pipeline(chunks, createWriteStream(join(folder, "input")));
+    yield* archivedInputs(join(folder, "input"), name, true);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function* archivedInputs(path: string, name: string, isInner = false): AsyncGenerator<Input> {
   const { default: yauzl } = await import("yauzl");
   const fail = (error: unknown): never => {
     throw unreadable("ZIP archive", error);
@@ -114,12 +138,18 @@ async function* archivedInputs(path: string, name: string): AsyncGenerator<Input
       for await (const chunk of read(entry)) chunks.push(chunk);
       return { name: basename(entry.fileName), data: Buffer.concat(chunks) };
     };
+    const archives: Entry[] = [];
     for (const entry of entries) {
       const inner = entry.fileName;
       if (!SESSION_FILE.test(inner) || isAsset(inner) || inner.startsWith("__MACOSX/")) continue;
+      if (/\.zip$/i.test(inner)) {
+        if (!isInner && !isOtherProduct(inner)) archives.push(entry);
+        continue;
+      }
       const open = (): AsyncIterable<Buffer> => (/\.zst$/i.test(inner) ? unzstd(read(entry)) : read(entry));
       yield { name: `${name}: ${inner}`, modified: entry.getLastModDate().getTime(), open, asset };
     }
+    for (const entry of archives) yield* innerInputs(read(entry), entry.uncompressedSize, `${name}: ${entry.fileName}`);
   } finally {
     zip.close();
   }

@@ -18,3 +18,6 @@ export function overLimit(what: string, limit: string): CoppiceError {
 export function mebibytes(bytes: number): string {
   return `${bytes / MIB} MiB`;
 }
+
+/** Of an archive inside an archive, which is copied out to be read. */
+export const MAX_INNER_ARCHIVE_BYTES: number = 8 * 1024 ** 3;

@@ -2,6 +2,7 @@
 import { stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { filesUnder } from "./folders.ts";
+import { isOtherProduct } from "./inputs.ts";
 
 export interface Place {
   tool: string;
@@ -56,5 +57,5 @@ const COMPANIONS =
 
 /** A file that tools keep beside their sessions. */
 export function isCompanion(path: string): boolean {
-  return COMPANIONS.test(basename(path));
+  return COMPANIONS.test(basename(path)) || isOtherProduct(path);
 }

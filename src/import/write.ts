@@ -1,5 +1,5 @@
 // Makes a session of a conversation, or brings the session that it already has up to date.
-import type { Lineage } from "../core/message.ts";
+import type { Entry, Lineage } from "../core/message.ts";
 import { oneLine, shortId } from "../core/text.ts";
 import { BRANCHES } from "../store/git/refs.ts";
 import { LONGEST_NAME, NAME_REF, nameMessage, type Session } from "../store/session.ts";
@@ -7,6 +7,7 @@ import type { Placement, Store } from "../store/store.ts";
 import { type Conversation, digest } from "./conversation.ts";
 import type { Skipped } from "./format.ts";
 import { type Grafted, graft } from "./graft.ts";
+import { tagLabels } from "./labels.ts";
 
 const MAIN = "main";
 
@@ -15,6 +16,8 @@ export interface Written {
   created: boolean;
   /** How many commits are new. */
   added: number;
+  /** All messages but the root, if the session was made from nothing else. */
+  whole?: Map<string, Entry>;
 }
 
 /** The same on every machine and every time, which is how a second import finds the first. */
@@ -54,14 +57,14 @@ export function writeConversation(
   const fork = createFork(store, conversation, start, placement);
   if (fork) return { session: fork, created: true, added: update(fork, conversation, time, skipped) };
 
-  let added = 0;
+  let grafted: Grafted = { tip: "", added: new Map(), labels: [] };
   const session = store.create({ ...placement, ...start }, (batch, root) => {
-    const grafted = graft(conversation, { batch, root, entries: [], time }, skipped);
-    added = grafted.added.size;
+    grafted = graft(conversation, { batch, root, entries: [], time }, skipped);
     const branch = (index: number): string => (index === 0 ? MAIN : index === 1 ? tool : `${tool}-${index}`);
     return new Map(endsOf(grafted).map((commit, index) => [branch(index), commit]));
   });
-  return { session, created: true, added };
+  tagLabels(session, grafted.labels);
+  return { session, created: true, added: grafted.added.size, whole: grafted.added };
 }
 
 interface Start {
@@ -96,7 +99,7 @@ function linkCalls({ tool, nodes }: Conversation): void {
 
 /** The commits that need a branch, the active one first. */
 function endsOf({ tip, added }: Grafted): string[] {
-  const parents = new Set(added.values());
+  const parents = new Set(Array.from(added.values(), (entry) => entry.parents[0]));
   return [tip, ...[...added.keys()].filter((commit) => commit !== tip && !parents.has(commit))];
 }
 
@@ -126,30 +129,36 @@ function createFork(store: Store, conversation: Conversation, start: Start, plac
   return fork;
 }
 
-/** Moves only branches that an import made and nobody has written on; anything else new gets a new branch. */
+/** Returns how many commits are new. */
 function update(session: Session, conversation: Conversation, time: number, skipped: Skipped): number {
-  const { history } = session;
-  const entries = history.graph(session.tips());
+  const entries = session.history.graph(session.tips());
   const batch = session.batch();
   const root = entries[0]?.commit ?? session.head;
   const grafted = graft(conversation, { batch, root, entries, time }, skipped);
   retitle(session, conversation.title);
-  if (grafted.added.size === 0) return 0;
-  session.save(batch);
+  if (grafted.added.size > 0) {
+    session.save(batch);
+    moveBranches(session, conversation.tool, grafted);
+  }
+  tagLabels(session, grafted.labels);
+  return grafted.added.size;
+}
 
-  const ours = new RegExp(`^(${MAIN}|${conversation.tool}(-\\d+)?)$`);
+/** Moves only branches that an import made and nobody has written on; anything else new gets a new branch. */
+function moveBranches(session: Session, tool: string, grafted: Grafted): void {
+  const { history } = session;
+  const ours = new RegExp(`^(${MAIN}|${tool}(-\\d+)?)$`);
   const untouched = [...session.branches()].filter(([name, at]) => ours.test(name) && history.entry(at).message.source);
   const follows = untouched.some(([name]) => name === session.branch);
   const free = new Map(untouched.map(([name, commit]) => [commit, name]));
   const [active] = endsOf(grafted).map((commit) => {
     let base = commit;
-    for (let parent = grafted.added.get(base); parent; parent = grafted.added.get(base)) base = parent;
+    for (let at = grafted.added.get(base); at; at = grafted.added.get(base)) base = at.parents[0] ?? "";
     const name = free.get(base);
     free.delete(base);
-    return name && session.moveBranch(name, base, commit) ? name : session.createBranch(conversation.tool, commit);
+    return name && session.moveBranch(name, base, commit) ? name : session.createBranch(tool, commit);
   });
   if (follows && active) session.switchTo(active);
-  return grafted.added.size;
 }
 
 /** Tools think of a title some time after the start. A name that was given here stays. */

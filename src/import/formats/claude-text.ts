@@ -7,6 +7,7 @@ const FOR_PEOPLE = /^\s*(<local-command-|Caveat: The messages below were generat
 const FOR_THE_MODEL =
   /^\s*(\[Request interrupted|<(task-notification|teammate-message|bash-notification|user-prompt-submit-hook)[ >])/;
 const WRAPPER = /^\s*<(ide_\w+|system-reminder)>/;
+const WRAPPER_END = /<\/(ide_\w+|system-reminder)>$/;
 
 function inside(tag: string, text: string): string {
   const start = text.indexOf(`<${tag}>`);
@@ -39,7 +40,7 @@ function command(content: Content, generated: boolean): Message[] {
   return asks ? prompt({ ...content, text }) : injected("note", text || content.text);
 }
 
-/** The editor's selection and reminders come before the typed text, in the same record. */
+/** The editor's selection and reminders come before or after the typed text, in the same record. */
 function unwrapped(content: Content): Message[] {
   let typed = content.text;
   for (let open = WRAPPER.exec(typed); open; open = WRAPPER.exec(typed)) {
@@ -49,7 +50,24 @@ function unwrapped(content: Content): Message[] {
     typed = typed.slice(end + close.length).trimStart();
   }
   const wrappers = content.text.slice(0, content.text.length - typed.length).trim();
-  return [...injected("context", wrappers), ...prompt({ ...content, text: typed })];
+  const rest = typed;
+  for (let start = lastWrapperAt(typed); start >= 0; start = lastWrapperAt(typed)) {
+    typed = typed.slice(0, start).trimEnd();
+  }
+  const after = rest.slice(typed.length).trim();
+  return [...injected("context", wrappers), ...prompt({ ...content, text: typed }), ...injected("context", after)];
+}
+
+/** Where a wrapper that ends the text begins, on a line of its own; -1 if there is none. */
+function lastWrapperAt(text: string): number {
+  const tag = WRAPPER_END.exec(text.trimEnd().slice(-80))?.[1];
+  return tag ? text.lastIndexOf(`\n<${tag}>`) : -1;
+}
+
+/** Whether the record is a command of Claude Code's own with arguments, which may yet prove to be a request. */
+export function isCommandWithArguments(record: Json, blocks: unknown): boolean {
+  const { text } = contentOf(blocks);
+  return record.isMeta !== true && /^\s*<command-name>/.test(text) && inside("command-args", text).trim() !== "";
 }
 
 /** Most attachments list Claude Code's own tools, skills and hooks, which mean nothing here. */

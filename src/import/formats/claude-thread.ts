@@ -2,8 +2,8 @@
 import type { AssistantMessage, Message } from "../../core/message.ts";
 import { contentOf, extend, injected, modelOf, response, usageOf } from "../content.ts";
 import { Conversation, Links, type Node } from "../conversation.ts";
-import { type Json, object, some, string, sum, timeOf } from "../json.ts";
-import { attachmentMessages, userMessages } from "./claude-text.ts";
+import { type Json, list, object, some, string, sum, timeOf } from "../json.ts";
+import { attachmentMessages, isCommandWithArguments, userMessages } from "./claude-text.ts";
 import { piecesOf, resultsOf } from "./messages.ts";
 
 /** `opens` a turn, so may start a branch; `trails` the message before it; or is a `reply` within a turn. */
@@ -18,6 +18,8 @@ export class Thread {
   readonly #responses = new Map<string, Node>();
   readonly #callers = new Map<string, Node>();
   #boundary: Json = {};
+  /** A command such as `/goal X` looks like `/model X`. It was a request if the model is the next to speak. */
+  #command: Node | undefined;
 
   add(record: Json): void {
     const { conversation, links } = this;
@@ -45,7 +47,8 @@ export class Thread {
     const message = object(record.message);
     if (record.isCompactSummary === true) {
       const reason = this.#boundary.trigger === "auto" ? "auto" : "compact";
-      const kept = some(object(this.#boundary.preservedSegment).headUuid);
+      const { preservedSegment, preservedMessages } = this.#boundary;
+      const kept = some(object(preservedSegment).headUuid ?? list(object(preservedMessages).uuids)[0]);
       this.#place(record, [{ kind: "checkpoint", reason, ...contentOf(message.content) }], kept ? "trails" : "reply");
       this.links.keepFrom(kept);
       return;
@@ -60,7 +63,8 @@ export class Thread {
     const messages = userMessages(record, message.content);
     const typed = messages.filter((each) => each.kind === "user");
     for (const each of typed) each.workspaceBranch = some(record.gitBranch);
-    this.#place(record, messages, results.length > 0 ? "trails" : typed.length > 0 ? "opens" : "reply");
+    const [first] = this.#place(record, messages, results.length > 0 ? "trails" : typed.length > 0 ? "opens" : "reply");
+    if (isCommandWithArguments(record, message.content)) this.#command = first;
   }
 
   /** A response is written a block to a line, and each line repeats its usage so far. */
@@ -69,6 +73,11 @@ export class Thread {
     if (message.model === "<synthetic>" || record.isApiErrorMessage === true) {
       this.#place(record, injected("note", contentOf(message.content)), "reply");
       return;
+    }
+    const command = this.#command?.message;
+    if (this.#command && command) {
+      const { text, time, source } = command;
+      this.#command.message = { kind: "user", text, time, source };
     }
     const id = some(message.id);
     const model = modelOf("anthropic", message.model);
@@ -96,6 +105,8 @@ export class Thread {
   #place(record: Json, messages: Message[], place: Place): Node[] {
     const { conversation } = this;
     return messages.map((message) => {
+      const isAside = message.kind === "event" && (message.event === "note" || record.type !== "user" || record.isMeta);
+      if (!isAside || record.type === "assistant") this.#command = undefined;
       let parent = conversation.tip;
       for (let next = parent && this.#latestChild.get(parent); next; next = this.#latestChild.get(next.node)) {
         if (place === "opens" ? next.place !== "trails" : next.place === "opens") break;

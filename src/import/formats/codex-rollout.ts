@@ -5,7 +5,13 @@ import { Conversation, contentKey, type Node } from "../conversation.ts";
 import { amount, asText, type Json, object, some, string, sum, timeOf } from "../json.ts";
 import { hostedCall, resultOf, spawnedAgent, summaryOf, userMessages } from "./codex-items.ts";
 
-const STATE = new Set<unknown>(["ghost_snapshot", "tool_search_call", "tool_search_output", "compaction"]);
+const STATE = new Set<unknown>([
+  "ghost_snapshot",
+  "tool_search_call",
+  "tool_search_output",
+  "compaction",
+  "context_compaction",
+]);
 
 export class Rollout {
   readonly conversation: Conversation = new Conversation("codex");
@@ -38,6 +44,8 @@ export class Rollout {
       case "compacted":
         this.#append([{ kind: "checkpoint", reason: "compact", text: summaryOf(payload) }]);
         return true;
+      case "inter_agent_communication":
+        return this.#item({ ...payload, type: "agent_message" });
       case "state":
       case "world_state":
       case "token_usage_record":

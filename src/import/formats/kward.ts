@@ -33,13 +33,14 @@ export const kward: Format = {
         conversation.started ??= timeOf(record.timestamp);
         conversation.forkOf ??= some(record.parentId);
       } else if (type === "session_info") conversation.title = some(record.name);
+      else if (type === "label") links.label(string(record.targetId), some(record.label));
       else if (type === "leaf") links.goTo(record.targetId ?? null);
       else if (type === "message" || type === "compaction" || type === "branch_summary") {
         const messages = messagesOf(record);
         if (!messages) skipped.unknown++;
         for (const message of messages ?? []) if (message.kind === "assistant") message.model ??= model;
         addEntry(conversation, links, record, messages ?? []);
-      } else if (type !== "label" && !STATE.has(type)) skipped.unknown++;
+      } else if (!STATE.has(type)) skipped.unknown++;
     }
     conversation.id ??= idInFileName(input.path);
     yield conversation;

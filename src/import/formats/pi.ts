@@ -1,5 +1,6 @@
 import type { Message, StopReason } from "../../core/message.ts";
 import {
+  type Content,
   contentOf,
   injected,
   modelOf,
@@ -63,6 +64,7 @@ export const pi: Format = {
       const id = some(record.id);
       if (id && links.has(id)) continue;
       if (record.type === "session_info") conversation.title = some(record.name);
+      if (record.type === "label") links.label(string(record.targetId), some(record.label));
       const messages = messagesOf(record);
       if (!messages) skipped.unknown++;
       links.goTo(record.parentId);
@@ -96,7 +98,7 @@ function messagesOf(entry: Json): Message[] | undefined {
 function messagesOfRole(message: Json): Message[] | undefined {
   switch (message.role) {
     case "user":
-      return prompt(contentOf(message.content));
+      return userMessages(contentOf(message.content));
     case "assistant":
       return [responseOf(message)];
     case "toolResult":
@@ -113,6 +115,22 @@ function messagesOfRole(message: Json): Message[] | undefined {
     default:
       return undefined;
   }
+}
+
+/** pi puts the text of a `/skill:name` or of `@file` arguments before what was typed. */
+function userMessages(content: Content): Message[] {
+  const { text } = content;
+  const skill = /^<skill name="([^"\n]+)" location="[^"\n]+">\n[\s\S]*?\n<\/skill>(?=\n\n|$)/.exec(text);
+  let end = skill?.[0].length ?? 0;
+  while (!skill && text.startsWith('<file name="', end)) {
+    const close = text.indexOf("</file>\n", end);
+    if (close < 0) break;
+    end = close + "</file>\n".length;
+  }
+  const typed = skill ? `/skill:${skill[1]} ${text.slice(end).trimStart()}`.trimEnd() : text.slice(end);
+  // Files alone are all that the person sent.
+  if (end === 0 || typed.trim() === "") return prompt(content);
+  return [...prompt({ ...content, text: typed }), ...injected("context", text.slice(0, end).trimEnd())];
 }
 
 function responseOf(message: Json): Message {
