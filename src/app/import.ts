@@ -9,7 +9,7 @@ import { plural } from "../core/text.ts";
 import { type ImportReport, importSources } from "../import/importer.ts";
 import type { Source } from "../import/sources.ts";
 import { hasOpenCode, usualPlaces } from "../import/usual-places.ts";
-import { updateIndex } from "../store/search/index.ts";
+import { WarmUp } from "../store/search/warm-up.ts";
 import { App } from "./app.ts";
 import { cancelled, confirm, type Interaction } from "./interaction.ts";
 import { placementOf, type WorkspacePlacement } from "./project-identity.ts";
@@ -115,6 +115,8 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
     shown = performance.now();
     ui.progress(text);
   };
+  // So that the first listing, search and stats are as quick as later ones.
+  const warmUp = new WarmUp(app.store, request.signal);
   const report = await importSources(app.store, sources, {
     move: request.here,
     deleted: request.deleted,
@@ -125,18 +127,14 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
       placements.set(folder, placement);
       return placement;
     },
+    onCreated: (session, written) => warmUp.add(session, written),
     onProgress({ done, total, sessions }) {
       progress(`Importing file ${Math.min(done + 1, total)} of ${total}: ${plural(sessions, "session")} so far`);
     },
   });
   if (!report.cancelled && report.sessions.length > 0) {
-    // Now, so that the first listing and the first search are as quick as later ones.
     ui.progress("Indexing");
-    app.store.list();
-    await updateIndex(app.store, {
-      signal: request.signal,
-      onProgress: (done, total) => progress(`Indexing session ${done} of ${total}`),
-    });
+    await warmUp.finish((done, total) => progress(`Indexing session ${done} of ${total}`));
   }
   ui.progress(undefined);
   return report;

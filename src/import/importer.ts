@@ -1,6 +1,8 @@
 // Takes files through detection, reading and writing. One that fails does not stop the rest.
 import { stat } from "node:fs/promises";
 import { CoppiceError, describeError, hasCode } from "../core/errors.ts";
+import type { Entry } from "../core/message.ts";
+import type { Session } from "../store/session.ts";
 import type { Placement, Store } from "../store/store.ts";
 import { wasDeleted } from "../store/trash.ts";
 import { Conversation } from "./conversation.ts";
@@ -44,6 +46,8 @@ export interface ImportOptions {
   /** Also imports sessions that were deleted here. */
   deleted?: boolean;
   signal?: AbortSignal;
+  /** Given a new session while its messages, all but the root, are still in memory. */
+  onCreated?(session: Session, written: Map<string, Entry>): Promise<void>;
   onProgress?(progress: { done: number; total: number; sessions: number }): void;
 }
 
@@ -98,6 +102,7 @@ class Importer {
   #fail(file: string, error: unknown): void {
     // Every further file would fail in the same way.
     if (hasCode(error, "ENOSPC", "EDQUOT", "EROFS")) throw error;
+    if (hasCode(error, "cancelled")) return;
     const problem = hasCode(error, "ENOENT") ? "There is no such file. Check the path." : describeError(error);
     this.#failures.set(`${file}\0${problem}`, { file, problem });
   }
@@ -161,6 +166,7 @@ class Importer {
       : writeExport(store, found, placement);
     if (this.#options.move && written.session.workspace !== placement.workspace) store.place(id, placement);
     this.#note(written, foreign ? found.tool : "coppice");
+    if (written.whole) await this.#options.onCreated?.(written.session, written.whole);
   }
 
   /** Several files can add to one session. */

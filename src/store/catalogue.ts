@@ -1,11 +1,10 @@
-import { crc32 } from "node:zlib";
 import { describeError, type ErrorCode } from "../core/errors.ts";
+import { type Cached, type Contents, decodeCatalogue, encodeCatalogue, idOf } from "./catalogue-file.ts";
 import { bestEffort, type Disk } from "./disk.ts";
 import { Repository } from "./git/repository.ts";
 import type { Session } from "./session.ts";
 import { describeSession, type Facts, type Totals, totalSession } from "./session-facts.ts";
 
-const VERSION = 2;
 /** With less stale work than this, and more for a long list, doing it again next time is cheaper than saving. */
 const WORTH_SAVING_MS = 3;
 const SAVING_MS_PER_SESSION = 0.002;
@@ -20,13 +19,6 @@ export interface CatalogueEntry extends Facts {
   problem?: { code: ErrorCode; message: string };
 }
 
-interface Cached extends CatalogueEntry {
-  /** Folders under `refs`. Git changes every ref, HEAD and config by a rename, which alters its folder's time. */
-  folders: string[];
-  /** The times of the repository's own folder and of those. Empty when they cannot be trusted. */
-  stamp: number[];
-}
-
 export interface CatalogueSource {
   folder: string;
   file: string;
@@ -37,7 +29,8 @@ export interface CatalogueSource {
 export class Catalogue {
   readonly #disk: Disk;
   readonly #source: CatalogueSource;
-  #cache: Map<string, Cached> | undefined;
+  #contents: Contents | undefined;
+  #knownTotals: Map<string, Totals> | undefined;
   #unsavedMs = 0;
 
   constructor(disk: Disk, source: CatalogueSource) {
@@ -47,51 +40,58 @@ export class Catalogue {
 
   /** Every session, or those of one workspace, newest first. */
   entries({ workspace, totals = false }: { workspace?: string; totals?: boolean } = {}): CatalogueEntry[] {
-    const cache = this.#load();
-    const names = this.#disk.list(this.#source.folder);
+    const contents = this.#load();
+    this.#relist(contents);
+    const current: Cached[] = [];
     const entries: CatalogueEntry[] = [];
-    let present = 0;
-    names.forEach((name) => {
-      const entry = name[0] === "." ? undefined : this.#current(cache, name, workspace, totals);
-      if (entry) present++;
+    contents.sessions.forEach((cached) => {
+      const entry = this.#current(cached, workspace, totals);
+      if (entry) current.push(entry);
+      else contents.listed = 0;
       if (entry && (workspace ?? entry.workspace) === entry.workspace) entries.push(entry);
     });
-    if (cache.size > present) {
-      const known = new Set(names);
-      for (const name of cache.keys()) if (!known.has(name) && cache.delete(name)) this.#unsavedMs = Infinity;
-    }
-    if (this.#unsavedMs > WORTH_SAVING_MS + cache.size * SAVING_MS_PER_SESSION) this.#save();
+    contents.sessions = current;
+    if (this.#unsavedMs > WORTH_SAVING_MS + current.length * SAVING_MS_PER_SESSION) this.#save();
     return entries.sort(newestFirst);
   }
 
-  /** Takes totals that were counted elsewhere, for entries that it gave out. */
-  keepTotals(counted: Map<CatalogueEntry, Totals>): void {
-    const news = [...counted].filter(([entry, totals]) => entry.totals?.head !== totals.head);
-    for (const [entry, totals] of news) entry.totals = totals;
+  /** Takes totals that were counted elsewhere, by session id. */
+  keepTotals(counted: Map<string, Totals>): void {
+    const news = [...counted].filter(([id, { head }]) => this.#totals().get(id)?.head !== head);
+    for (const [id, totals] of news) this.#totals().set(id, totals);
     if (news.length > 1) this.#save();
   }
 
   /** Drops what is cached, for when text has to leave the disk. */
   forget(): void {
-    this.#cache = new Map();
+    this.#contents = decodeCatalogue(undefined, this.#source.folder);
+    this.#knownTotals = undefined;
     this.#disk.remove(this.#source.file);
   }
 
-  #current(cache: Map<string, Cached>, name: string, workspace?: string, totals?: boolean): Cached | undefined {
-    const path = `${this.#source.folder}/${name}`;
-    const cached = cache.get(name);
-    if (cached && this.#timeOf(path) === cached.stamp[0]) {
+  /** Follows the sessions that came and went. A new one is left to be read. */
+  #relist(contents: Contents): void {
+    const { folder } = this.#source;
+    const [time = 0] = this.#stamp(folder, []);
+    if (time !== 0 && time === contents.listed) return;
+    const names = new Set(this.#disk.list(folder));
+    const staying = contents.sessions.filter(({ key }) => names.delete(key));
+    if (staying.length < contents.sessions.length) this.#unsavedMs = Infinity;
+    for (const key of names) if (key[0] !== ".") staying.push(unread(key, `${folder}/${key}`));
+    contents.sessions = staying;
+    contents.listed = time;
+  }
+
+  #current(cached: Cached, workspace: string | undefined, totals: boolean): Cached | undefined {
+    if (this.#timeOf(cached.path) === cached.stamp[0]) {
       // For another workspace's session it is enough to know that its config is unchanged.
       if (workspace !== undefined && cached.workspace !== workspace) return cached;
-      cached.path = path;
+      if (totals) cached.totals = this.#totals().get(cached.id);
       if (this.#hasSameRefs(cached) && (!totals || cached.totals?.head === cached.head)) return cached;
     }
     const started = performance.now();
-    const needsTotals = (facts: Facts): boolean => !!totals && (workspace ?? facts.workspace) === facts.workspace;
-    const fresh = this.#read(name.replace(/\.git$/, ""), path, cached?.totals, needsTotals);
-    if (!fresh) return undefined;
-    cache.set(name, fresh);
-    this.#unsavedMs += performance.now() - started;
+    const fresh = this.#read(cached, (facts) => totals && (workspace ?? facts.workspace) === facts.workspace);
+    if (fresh) this.#unsavedMs += performance.now() - started;
     return fresh;
   }
 
@@ -102,41 +102,26 @@ export class Catalogue {
     return true;
   }
 
-  #read(
-    id: string,
-    path: string,
-    totals: Totals | undefined,
-    needsTotals: (facts: Facts) => boolean,
-  ): Cached | undefined {
+  #read({ id, key, path }: Cached, needsTotals: (facts: Facts) => boolean): Cached | undefined {
     const stats = this.#disk.stat(path);
     if (!stats?.isDirectory()) return undefined;
     const repository = new Repository(this.#disk, path);
-    let facts: Facts = {
-      workspace: "",
-      name: "",
-      branch: "",
-      head: "",
-      tips: [],
-      updatedAt: Math.floor(stats.mtimeMs),
-    };
+    const entry = { ...unread(key, path), updatedAt: Math.floor(stats.mtimeMs) };
     try {
       const { folders } = repository.refs.layout();
       // Taken before reading, so that a change made meanwhile shows next time.
       const stamp = this.#stamp(path, folders);
-      facts.workspace = repository.config.read()["coppice.workspace"] ?? "";
+      entry.workspace = repository.config.read()["coppice.workspace"] ?? "";
       const session = this.#source.open(id, path);
-      facts = describeSession(session);
-      return {
-        id,
-        path,
-        ...facts,
-        folders,
-        stamp,
-        totals: needsTotals(facts) ? totalSession(session, totals) : totals,
-      };
+      Object.assign(entry, describeSession(session));
+      if (needsTotals(entry)) {
+        entry.totals = totalSession(session, this.#totals().get(id));
+        this.#totals().set(id, entry.totals);
+      }
+      return Object.assign(entry, { folders, stamp });
     } catch (error) {
       const code = (error as { code?: string }).code === "upgrade" ? "upgrade" : "damaged";
-      return { id, path, ...facts, folders: [], stamp: [], problem: { code, message: describeError(error) } };
+      return { ...entry, problem: { code, message: describeError(error) } };
     }
   }
 
@@ -151,35 +136,32 @@ export class Catalogue {
     return this.#disk.stat(path)?.mtimeMs ?? 0;
   }
 
-  #load(): Map<string, Cached> {
-    if (!this.#cache) {
-      try {
-        const file = this.#disk.read(this.#source.file) ?? Buffer.alloc(0);
-        const sessions = file.subarray(file.indexOf("\n") + 1, -1);
-        const isIntact = file.toString("latin1", 0, file.indexOf("\n") + 1) === heading(sessions);
-        this.#cache = new Map(isIntact ? JSON.parse(sessions.toString("latin1")) : []);
-      } catch {
-        this.#cache = new Map();
-      }
+  #load(): Contents {
+    try {
+      this.#contents ??= decodeCatalogue(this.#disk.read(this.#source.file), this.#source.folder);
+    } catch {
+      this.#contents = decodeCatalogue(undefined, this.#source.folder);
     }
-    return this.#cache;
+    return this.#contents;
   }
 
-  /** In ASCII, which is the quickest to read back. */
+  #totals(): Map<string, Totals> {
+    this.#knownTotals ??= this.#load().totals();
+    return this.#knownTotals;
+  }
+
+  /** Newest first, which leaves next to nothing to sort when it is read. */
   #save(): void {
-    const sessions = Array.from(this.#load(), ([name, cached]) => [name, { ...cached, path: "" }] as const);
-    const json = JSON.stringify(sessions).replace(
-      /[^\0-\x7f]/g,
-      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
-    bestEffort(() => this.#disk.replaceCache(this.#source.file, `${heading(json)}${json}}`));
+    const { listed, sessions } = this.#load();
+    const file = encodeCatalogue({ listed, sessions: sessions.sort(newestFirst), totals: () => this.#totals() });
+    bestEffort(() => this.#disk.replaceCache(this.#source.file, file));
     this.#unsavedMs = 0;
   }
 }
 
-/** The file is not synced, so it carries a checksum. */
-function heading(sessions: Buffer | string): string {
-  return `{"version":${VERSION},"crc":${crc32(sessions)},"sessions":\n`;
+function unread(key: string, path: string): Cached {
+  const facts: Facts = { workspace: "", name: "", branch: "", head: "", tips: [], updatedAt: 0 };
+  return { id: idOf(key), key, path, ...facts, folders: [], stamp: [] };
 }
 
 function newestFirst(a: CatalogueEntry, b: CatalogueEntry): number {

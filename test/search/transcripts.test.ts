@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openChat } from "../support/chat.ts";
@@ -27,6 +27,11 @@ test("keeps one file a recent session, rewriting only what changed", async () =>
   old.rename("renamed");
   expect(await command("/transcripts")).toMatchObject({ written: [old.id], removed: [] });
   expect(readFileSync(file(old), "utf8")).toContain("# renamed");
+
+  app.store.disk.remove(file(still));
+  writeFileSync(file(growing), "my notes");
+  growing.append(user("and another"));
+  expect(await command("/transcripts")).toMatchObject({ written: [still.id], inTheWay: [file(growing)] });
 });
 
 test("in a folder of the user's, it touches neither their files nor another home's", async () => {

@@ -1,8 +1,6 @@
 declare module "bloomfilter" {
   export class BloomFilter {
     constructor(bits: number, hashes: number);
-    buckets: Uint32Array;
-    add(value: string): void;
     /** The bits that stand for a value. The array is reused by the next call. */
     locations(value: string): Uint16Array;
   }

@@ -97,6 +97,8 @@ export class HitFinder {
   }
 }
 
+/** The same however the index is laid out. */
 function newestFirst(a: Found, b: Found): number {
-  return b.time - a.time || a.order - b.order;
+  const [first, second] = [a.hit.session, b.hit.session];
+  return b.time - a.time || (first === second ? a.order - b.order : first < second ? -1 : 1);
 }

@@ -1,11 +1,12 @@
 import type { CatalogueEntry } from "../catalogue.ts";
+import type { History } from "../history.ts";
 import type { Pace } from "../pace.ts";
 import type { Problems } from "../problems.ts";
 import { Tally, type Totals } from "../session-facts.ts";
 import type { Store } from "../store.ts";
 import { probesFor } from "./filter.ts";
 import { Keys } from "./keys.ts";
-import { makePiece, type Run, tipsKey } from "./piece.ts";
+import { type Coverage, makePiece, type NewPiece, type Run, tipsKey } from "./piece.ts";
 import type { SearchOptions } from "./query.ts";
 import type { Segment, StoredPiece } from "./segment.ts";
 import { Shelf } from "./shelf.ts";
@@ -41,6 +42,8 @@ export class Lookup {
   readonly #shelf: Shelf;
   readonly #covered = new Map<string, Covered>();
   readonly #keys = new Keys();
+  /** A listing needs the same commits read, so they are counted on the way. */
+  readonly #totals = new Map<string, Totals>();
 
   constructor(store: Store, pace: Pace, problems: Problems) {
     this.#problems = problems;
@@ -51,8 +54,8 @@ export class Lookup {
 
   /** Brings the index up to date for these sessions. What is done by the time it is cancelled is kept. */
   async cover(entries: CatalogueEntry[], onProgress: SearchOptions["onProgress"]): Promise<void> {
+    this.#shelf.save();
     const stale = entries.filter((entry) => !this.#adopt(entry));
-    const totals = new Map<CatalogueEntry, Totals>();
     const unsaved: CatalogueEntry[] = [];
     const save = (): void => {
       this.#shelf.save();
@@ -60,15 +63,21 @@ export class Lookup {
     };
     try {
       for (const [done, entry] of stale.entries()) {
-        await this.#index(entry, totals);
+        await this.#index(entry);
         unsaved.push(entry);
         if (this.#shelf.isFull) save();
         onProgress?.(done + 1, stale.length);
       }
     } finally {
       save();
-      this.#store.catalogue.keepTotals(totals);
+      this.#store.catalogue.keepTotals(this.#totals);
     }
+  }
+
+  /** Indexes a new session whose messages are at hand, so that `cover` need not read it. The head is the first tip. */
+  async prepare(session: string, history: Pick<History, "entry">, tips: string[]): Promise<void> {
+    await this.#addPiece(session, history, tips, undefined);
+    if (this.#shelf.isFull) this.#shelf.save();
   }
 
   /** Every run that may hold all these folded fragments. */
@@ -115,28 +124,36 @@ export class Lookup {
     return true;
   }
 
-  async #index(entry: CatalogueEntry, totals: Map<CatalogueEntry, Totals>): Promise<void> {
+  async #index(entry: CatalogueEntry): Promise<void> {
     const tips = [entry.head, ...entry.tips];
     const stack = this.#shelf.stack(entry.id, tipsKey(tips));
     const base = stack.length < SPARE_PIECES + (stack.at(-1)?.runCount ?? 0) ? stack[0] : undefined;
     const history = this.#problems.attempt(entry.id, () => this.#store.open(entry.id).history);
     if (!history) return;
-    // A listing needs the same commits read, so they are counted on the way.
-    const tally = new Tally(entry.id, entry.head);
-    const making = makePiece({ session: entry.id, history, tips }, base, this.#keys, this.#problems);
+    const piece = await this.#addPiece(entry.id, history, tips, base);
+    const rest = piece.runs.map(({ tip, count, oldest, newest }) => ({ tip, count, oldest, newest }));
+    this.#covered.set(entry.id, { entry, origins: piece.origins, stack: piece.depth > 0 ? stack : [], rest });
+  }
+
+  async #addPiece(
+    session: string,
+    history: Pick<History, "entry">,
+    tips: string[],
+    base: Coverage | undefined,
+  ): Promise<NewPiece> {
+    const tally = new Tally(session, tips[0] ?? "");
+    const making = makePiece({ session, history, tips }, base, this.#keys, this.#problems);
     let step = making.next();
     for (; !step.done; step = making.next()) {
       const read = step.value;
-      this.#problems.attempt(entry.id, () => tally.add(read));
+      this.#problems.attempt(session, () => tally.add(read));
       if (this.#pace.due) await this.#pace.pause();
     }
-    const piece = step.value;
     // A piece with gaps is not kept, so the damage is reported until it is mended.
-    if (!this.#problems.has(entry.id)) {
-      this.#shelf.add(piece);
-      if (tally.isComplete) totals.set(entry, tally.totals);
+    if (!this.#problems.has(session)) {
+      this.#shelf.add(step.value);
+      if (tally.isComplete) this.#totals.set(session, tally.totals);
     }
-    const rest = piece.runs.map(({ tip, count, oldest, newest }) => ({ tip, count, oldest, newest }));
-    this.#covered.set(entry.id, { entry, origins: piece.origins, stack: piece.depth > 0 ? stack : [], rest });
+    return step.value;
   }
 }

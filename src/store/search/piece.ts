@@ -43,7 +43,7 @@ export interface NewPiece extends Coverage {
  * the piece lies on top of that one; otherwise it stands alone. It yields each message as it is read.
  */
 export function* makePiece(
-  source: { session: string; history: History; tips: string[] },
+  source: { session: string; history: Pick<History, "entry">; tips: string[] },
   base: Coverage | undefined,
   keys: Keys,
   problems: Problems,
@@ -116,7 +116,7 @@ class RunWriter {
   end(): void {
     if (!this.#run) return;
     const keys = this.#keys.take();
-    this.#runs.push({ ...this.#run, filters: this.#keep(keys, keys.length).bytes() });
+    this.#runs.push({ ...this.#run, filters: this.#keep(keys, keys.length).bytes });
     this.#run = this.#filters = undefined;
     this.#textLength = 0;
   }
