@@ -18,6 +18,7 @@ export class App {
   /** The real disk, also when the store is in memory. */
   readonly disk: Disk = new Disk(fs);
   #config: Promise<Config> | undefined;
+  #configStamp = "";
   #project: ProjectSettings | undefined;
   readonly #closers: (() => Promise<void>)[] = [];
 
@@ -42,8 +43,12 @@ export class App {
     return this.#project;
   }
 
-  /** The user's settings, under the project's if those are trusted. */
+  /** The user's settings as they are now, under the project's if those are trusted. */
   config(): Promise<Config> {
+    const stats = this.disk.stat(this.configPath);
+    const stamp = `${stats?.ino} ${stats?.mtimeMs} ${stats?.size}`;
+    if (stamp !== this.#configStamp) this.#config = undefined;
+    this.#configStamp = stamp;
     this.#config ??= this.#loadConfig();
     return this.#config;
   }

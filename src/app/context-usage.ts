@@ -2,6 +2,7 @@ import { tokensIn } from "../agent/context.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Chat } from "./chat.ts";
 import { modelFor } from "./models.ts";
+import { spending } from "./run-summary.ts";
 import { activeAgent } from "./turn.ts";
 
 export interface ContextUsage {
@@ -11,7 +12,7 @@ export interface ContextUsage {
   /** From 0 to 1. */
   share?: number;
   model?: string;
-  /** US dollars, on all branches. */
+  /** US dollars, on all branches, subagents included. */
   cost?: number;
   /** Replies whose cost is not known, and so not in `cost`. */
   unpriced: number;
@@ -29,9 +30,10 @@ export async function contextUsage(chat: Chat): Promise<ContextUsage> {
   const window = await model?.contextWindow();
   const usage: ContextUsage = { tokens, window, share: window && tokens / window, model: model?.name, unpriced: 0 };
   const { session } = chat;
-  for (const { message } of session?.history.graph(session.tips()) ?? []) {
-    if ("cost" in message && message.cost !== undefined) usage.cost = (usage.cost ?? 0) + message.cost;
-    else if (message.kind === "assistant" && message.stop !== "error") usage.unpriced++;
+  const messages = session?.history.graph(session.tips()).map(({ message }) => message) ?? [];
+  for (const { cost } of spending(chat.app.store, messages)) {
+    if (cost === undefined) usage.unpriced++;
+    else usage.cost = (usage.cost ?? 0) + cost;
   }
   return usage;
 }

@@ -72,7 +72,7 @@ function allows(rule: string, request: PermissionRequest): boolean {
   return matches(rule, request.action, request.target);
 }
 
-function denies(rule: string, { action, target }: PermissionRequest): boolean {
+export function denies(rule: string, { action, target }: PermissionRequest): boolean {
   const parts = action === "shell" ? target.split(SHELL_SYNTAX) : [];
   return [target, ...parts].some((part) => matches(rule, action, part.trim()));
 }

@@ -62,7 +62,11 @@ export function summariseRun(store: Store, conversation: Entry[]): RunSummary {
 }
 
 /** One item for each request to a model. A subagent whose session is gone is one of unknown size. */
-function spending(store: Store, messages: Message[], subagents: Set<string>): { usage?: Usage; cost?: number }[] {
+export function spending(
+  store: Store,
+  messages: Message[],
+  subagents: Set<string> = new Set(),
+): { usage?: Usage; cost?: number }[] {
   return messages.flatMap((message): { usage?: Usage; cost?: number }[] => {
     if (message.kind === "assistant") {
       const wasRefused = message.stop === "error" && !message.text && !message.usage;

@@ -4,6 +4,7 @@ import { configuredKeys, headerSecrets } from "../providers/index.ts";
 import { sandboxWorks, type WorkspaceOptions, workspaceTools } from "../workspace/index.ts";
 import type { Agent } from "./agents.ts";
 import type { Chat } from "./chat.ts";
+import { denies } from "./permissions.ts";
 import { recallTool } from "./recall-tool.ts";
 import { taskTool } from "./task-tool.ts";
 
@@ -41,6 +42,7 @@ export async function workspaceOptions({ app, options }: Chat): Promise<Workspac
     root: options.root ?? app.workspace,
     env: app.env,
     secrets: { variables, values: [...values, ...serverKeys] },
+    isGuarded: (target) => config.permissions?.deny?.some((rule) => denies(rule, { action: "read", target })) ?? false,
     shellTimeoutSeconds: config.shellTimeoutSeconds,
     sandbox,
   };

@@ -27,6 +27,8 @@ export async function runChat(
     window.open(draft);
     if (!signal.aborted) await left;
   } finally {
+    // However the user left, what was started from the chat, such as its web server, ends with it.
+    chat.emit({ type: "exit" });
     await window.close();
   }
   if (chat.session && app.saves) ui.notice(`\nTo go on with this session: coppice -s ${chat.session.id}`);

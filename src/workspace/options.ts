@@ -32,6 +32,8 @@ export interface WorkspaceOptions {
   env: Environment;
   /** `variables` are absent from commands' environment, and `values` are masked in all output. */
   secrets: { variables: string[]; values: string[] };
+  /** Paths that the user wants treated as sensitive when the model reads or searches. */
+  isGuarded?(path: string): boolean;
   shellTimeoutSeconds?: number;
   sandbox?: SandboxOptions;
 }

@@ -78,7 +78,10 @@ function backingOf(path: string, lent: Lent[] = []): string {
   return path;
 }
 
-export function locate(options: Pick<WorkspaceOptions, "root" | "env" | "sandbox">, given: string): Location {
+export function locate(
+  options: Pick<WorkspaceOptions, "root" | "env" | "sandbox" | "isGuarded">,
+  given: string,
+): Location {
   const { root, env, sandbox } = options;
   if (given.includes("\0")) throw new CoppiceError("usage", "A path cannot contain NUL", { hint: "Remove it." });
   let links = 0;
@@ -103,7 +106,7 @@ export function locate(options: Pick<WorkspaceOptions, "root" | "env" | "sandbox
     real: backingOf(real, sandbox?.lent),
     path,
     inside: inner !== undefined,
-    sensitive: isSensitive(path) || isSensitive(within(root, named) ?? named),
+    sensitive: [path, within(root, named) ?? named].some((name) => isSensitive(name) || options.isGuarded?.(name)),
   };
 }
 

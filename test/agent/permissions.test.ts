@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { openChat } from "../support/chat.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
-import { scratch } from "../support/scratch.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 
 const shell = (command: string) => ({ name: "shell", arguments: { command } });
 const failures = (messages: any[]) =>
@@ -64,4 +64,19 @@ test("a file must have been read in the live context before it is changed", asyn
   await say("again");
   expect(failures(messages())).toEqual(["error", "ran", "ran", "error"]);
   expect(readFileSync(join(cwd, "a.txt"), "utf8")).toBe("2");
+});
+
+test("a deny rule keeps ordinary files from read and grep, also when it is added while the chat is open", async () => {
+  const calls = [
+    { name: "read", arguments: { path: "private/plan.txt" } },
+    { name: "grep", arguments: { pattern: "plan" } },
+  ];
+  const mock = await mockModel(["hello", { toolCalls: calls }, "ok"]);
+  const cwd = scratch({ "private/plan.txt": "hidden plan", "open.txt": "open plan" });
+  const { say, messages, home } = openChat({ cwd, env: mock.env, yes: true });
+  await say("hello");
+  writeFiles(home, { "config.json": JSON.stringify({ permissions: { deny: ["read private/*"] } }) });
+  await say("go");
+  expect(failures(messages())).toEqual(["denied", "ran"]);
+  expect(mock.requests[2]?.messages.at(-1)?.text).toBe("open.txt:1:open plan");
 });

@@ -110,3 +110,12 @@ test("highlights are marked, and a label's escape codes are shown as text", asyn
   await shows("› a Needle␛[2J b");
   expect(state.written).toContain("\x1b[4mNeedle\x1b[24m");
 });
+
+test("Home and End work as tmux sends them", async () => {
+  const { dialogs, send, shows } = dialogsInTerminal();
+  const picked = dialogs.pick({ title: "Fruit", choices: fruit, selected: 1 });
+  send("\x1b[4~");
+  await shows("› cherry");
+  send("\x1b[1~", KEYS.enter);
+  expect((await picked)?.value).toBe("apple");
+});

@@ -13,7 +13,14 @@ export interface Key {
   pasted?: string;
 }
 
-export function keyOf(data: string): Key {
+/** Home and End as tmux and screen send them, in the spelling that the toolkit knows. */
+const RESPELT = new Map([
+  ["\x1b[1~", "\x1b[H"],
+  ["\x1b[4~", "\x1b[F"],
+]);
+
+export function keyOf(sent: string): Key {
+  const data = RESPELT.get(sent) ?? sent;
   const isText = !/[\0-\x1f\x7f-\x9f]/.test(data);
   return { data, isText, name: isText ? data : (parseKey(data) ?? "") };
 }

@@ -5,6 +5,9 @@ import type { Block } from "./block.ts";
 import { type Piece, PieceCutter } from "./pieces.ts";
 
 const NAMED_FENCE = /(?:```|~~~) *\w/;
+/** In one piece. The parser's time grows with their cube and their square, so past these the text is shown plain. */
+const MOST_LINKS = 200;
+const MOST_EMPHASES = 1000;
 
 let highlighter: typeof import("./highlight.ts") | undefined;
 
@@ -47,6 +50,7 @@ export function markdownBlocks(text: string, isReasoning = false): Block[] {
 }
 
 function layOut(text: string, width: number): string[] {
+  if (text.split("](").length > MOST_LINKS || text.split(/[*_]/).length > MOST_EMPHASES) return wrap(text, width);
   try {
     return markdownLines(text.replace(/^\s*\n/, "").trimEnd(), width, THEME);
   } catch {

@@ -98,7 +98,7 @@ export function prepareGrep(options: WorkspaceOptions, input: GrepInput, { signa
       const inner = posix.normalize(textOf(data.path));
       const path = posix.join(folder, inner);
       // Not even the fact of a match is told: repeated guesses would spell out the content.
-      if (isSensitive(path) && !location.sensitive) return true;
+      if ((isSensitive(path) && !location.sensitive) || options.isGuarded?.(path)) return true;
       if (!matches(inner) && !matches(path)) return true;
       const text = mask(options, textOf(data.lines)).replace(/\r?\n$/, "");
       const shown =
