@@ -16,10 +16,13 @@ async function pushingOneTurn(messages: number) {
   fs.cpSync((await longSession(messages, "imported")).home, home, { recursive: true });
   // The real messages hold a few strings that look like secrets, which a user would allow after a look.
   const push = coppice(home, "push", bareRemote(`remote-${messages}`), "--yes");
-  const refusal = await run(push).then(() => "", String);
-  const fingerprints = /coppice allow ([\w ]+)/.exec(refusal)?.[1]?.trim().split(" ");
-  if (fingerprints) await run(coppice(home, "allow", ...fingerprints, "--yes"));
-  await run(push);
+  for (;;) {
+    const refusal = await run(push).then(() => "", String);
+    const fingerprints = refusal.match(/(?<=fingerprint )[0-9a-f]{12}/g);
+    if (!refusal) break;
+    if (!fingerprints) throw new Error(refusal);
+    await run(coppice(home, "allow", ...fingerprints));
+  }
   return async () => {
     await run(coppice(home, "-c", "one more turn"));
     return timed(push)();
