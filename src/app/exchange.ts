@@ -1,9 +1,9 @@
-import { CoppiceError } from "../core/errors.ts";
+import { CoppiceError, hasCode } from "../core/errors.ts";
 import { oneLine, plural } from "../core/text.ts";
 import type { Family } from "../remote/families.ts";
 import type { Received } from "../remote/incoming.ts";
 import type { Listing } from "../remote/layout.ts";
-import type { Surroundings } from "../remote/link.ts";
+import { Link, type Surroundings } from "../remote/link.ts";
 import { describeSessions } from "../remote/preview.ts";
 import { Mask } from "../remote/secrets/mask.ts";
 import type { Scanner } from "../remote/secrets/scanner.ts";
@@ -50,7 +50,10 @@ export function transferFor(context: SharingContext, plan: ExchangePlan, changed
   const { transport, listing, send } = plan;
   const surroundings = surroundingsOf(context, transport, plan.place);
   let agreed: Promise<void> | undefined;
-  const beforeSending = send && ((): Promise<void> => (agreed ??= confirmFirstPush(context, plan, surroundings)));
+  // A new subagent of a session that is shared already goes without a question.
+  const families = plan.families.filter(([[id] = [""]]) => !listing.sessions.has(id));
+  const beforeSending =
+    send && ((): Promise<void> => (agreed ??= confirmFirstPush(context, { ...plan, families }, surroundings)));
   const progress = (text: string): void => ui.progress(text);
   const warn = (text: string): void => ui.notice(text, "warning");
   const onReceived = (id: string, received: Received): void => {
@@ -71,6 +74,11 @@ export async function exchange(context: SharingContext, plan: ExchangePlan): Pro
     return await transferFor(context, plan, changed).exchange(plan.families);
   } finally {
     if (chat.session && changed.has(chat.session.id) && !chat.running) await chat.move((session) => session.settle());
+    // A subagent's session is not the user's to continue.
+    const pulled = plan.families.flatMap((family) =>
+      [...family.keys()].filter((id) => changed.has(id) && !family.get(id)),
+    );
+    if (pulled.length > 0) await (await import("./pulled-settings.ts")).announceSettings(context, pulled);
   }
 }
 
@@ -97,20 +105,41 @@ export function orThrow(outcomes: Outcome[]): Outcome[] {
   return outcomes;
 }
 
-/** A new subagent of a session that is shared already goes without a question. */
-async function confirmFirstPush(
-  { app, ui, yes }: SharingContext,
-  plan: ExchangePlan,
-  surroundings: Surroundings,
+/**
+ * The families that the remote has from someone else, and of which it lacks something of ours. That it knows an id is
+ * no consent to send: a shared fork tells its parent's, and a bundle's holder may have gone on in private.
+ */
+export function neverExchanged(context: SharingContext, plan: ExchangePlan): Family[] {
+  const { transport, listing, families } = plan;
+  const surroundings = surroundingsOf(context, transport);
+  return families.filter(([[id] = [""]]) => {
+    if (!listing.sessions.has(id)) return false;
+    try {
+      const link = new Link(surroundings, transport.remote, listing, id);
+      const theirs = new Set(link.listed.values());
+      return !link.ledger && [...link.ours().values()].some((tip) => !theirs.has(tip));
+    } catch (error) {
+      // The transfer reports it.
+      if (hasCode(error, "damaged", "upgrade")) return false;
+      throw error;
+    }
+  });
+}
+
+/** Shows what of these families will leave, and asks. */
+export async function confirmFirstPush(
+  context: SharingContext,
+  { transport, families, send }: ExchangePlan,
+  surroundings: Surroundings = surroundingsOf(context, transport),
 ): Promise<void> {
-  const { listing, transport, families } = plan;
-  const ids = families.filter(([[id] = [""]]) => !listing.sessions.has(id)).flatMap((family) => [...family.keys()]);
+  const { app, ui, yes } = context;
+  const ids = families.flatMap((family) => [...family.keys()]);
   if (ids.length === 0) return;
   const readable = app.store.catalogue.entries().filter(({ id, problem }) => !problem && ids.includes(id));
   const sessions = function* (): Generator<Session> {
     for (const { id } of readable) yield app.store.open(id);
   };
-  const detail = describeSessions(sessions(), plan.send);
+  const detail = describeSessions(sessions(), send);
   const findings = await (await surroundings.scanner()).scan([{ data: Buffer.from(detail) }]);
   const question = `Send ${plural(ids.length, "session")} to ${transport.remote.address}?`;
   await confirm(ui, yes, question, new Mask(findings.map(({ value }) => value)).text(detail));

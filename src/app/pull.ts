@@ -1,5 +1,6 @@
 import type { Remote } from "../remote/address.ts";
 import { Browser } from "../remote/browse.ts";
+import { familiesOf } from "../remote/families.ts";
 import type { Outcome } from "../remote/transfer.ts";
 import { exchange, orThrow } from "./exchange.ts";
 import { pickOne } from "./interaction.ts";
@@ -15,6 +16,9 @@ export async function pull(context: SharingContext, remote: Remote, reference?: 
   const browser = new Browser(store, transport, listing);
   const id = reference === undefined ? await choose(context, remote, browser) : await browser.find(reference);
   const family = await browser.family(id);
+  // The remote cannot make one of our sessions a subagent of this one, and so a shared one.
+  const [own] = familiesOf(store, [id]);
+  for (const member of family.keys()) if (store.has(member) && !own?.has(member)) family.delete(member);
   const here = await placementOf(app);
   const outcomes = orThrow(await exchange(context, { transport, listing, families: [family], place: () => here }));
   for (const { id: member } of outcomes) {

@@ -1,5 +1,5 @@
 import { CoppiceError, describeError, hasCode } from "../core/errors.ts";
-import { plural } from "../core/text.ts";
+import { oneLine, plural } from "../core/text.ts";
 import { readLedgers } from "../remote/ledger.ts";
 import { Redaction } from "../remote/redact.ts";
 import { MASK, Mask } from "../remote/secrets/mask.ts";
@@ -7,14 +7,18 @@ import { type Piece, piecesOf } from "../remote/secrets/pieces.ts";
 import { describeFindings, type Finding } from "../remote/secrets/scanner.ts";
 import { plainView } from "../remote/secrets/view.ts";
 import { commitsBeyond } from "../store/git/difference.ts";
+import { unlessDamaged } from "../store/git/object.ts";
+import type { Repository } from "../store/git/repository.ts";
 import { type Relative, relativesOf } from "../store/relatives.ts";
 import { NAME_REF, type Session } from "../store/session.ts";
 import type { App } from "./app.ts";
+import { forgetCopies } from "./forget.ts";
 import { confirm } from "./interaction.ts";
 import type { SharingContext } from "./remotes.ts";
 import { scannerFor } from "./secrets.ts";
 
 const SHORTEST_TEXT = 4;
+const MOST_NAMED = 20;
 
 export interface Redacted {
   /** The sessions that were rewritten. */
@@ -26,7 +30,7 @@ export interface Redacted {
   uncleaned: string[];
 }
 
-/** Removes a text, the secret with that fingerprint, or else every secret found, from a session and its relatives. */
+/** Removes a text, the secret with that fingerprint, or else every secret found, from all sessions that hold it. */
 export async function redact(context: SharingContext, session: Session, text: string | undefined): Promise<Redacted> {
   const { app, ui, yes, chat } = context;
   const { store } = app;
@@ -34,9 +38,13 @@ export async function redact(context: SharingContext, session: Session, text: st
   if (values.length === 0) return { sessions: [], commits: 0, remotes: [], uncleaned: [] };
   const mask = new Mask(values);
   await chat.close();
-  const relatives = relativesOf(store, session);
-  const question = `Remove this for good from the session${relatives.length > 1 ? ` and its ${plural(relatives.length - 1, "relative")}` : ""}?`;
-  await confirm(ui, yes, question, `${what}\nThe commits from there on get new ids. This cannot be undone.`);
+  ui.progress("Looking for it in other sessions");
+  // A merge, a cherry-pick or a second paste takes it to sessions that are no relatives.
+  const relatives = relativesOf(store, session, (repository) => holds(repository, mask));
+  ui.progress(undefined);
+  const others = relatives.filter(({ id, repository }) => id !== session.id && holds(repository, mask));
+  const question = `Remove this for good from the session${others.length > 0 ? ` and ${plural(others.length, "other")}` : ""}?`;
+  await confirm(ui, yes, question, [what, ...consequences(app, relatives, others, mask)].join("\n"));
 
   const busy = relatives.find(({ id }) => store.turns.busySessions().has(id));
   if (busy) {
@@ -53,6 +61,8 @@ export async function redact(context: SharingContext, session: Session, text: st
     redaction.moveRefs(store, now);
     redaction.removeLeftovers((oid) => rewrites && wasInUse(oid));
   }
+  // What a repair set aside cannot be read reliably, so it may hold the text.
+  for (const folder of setAside(relatives)) store.disk.removeTree(folder);
   clearDerived(app, relatives, mask);
   if (chat.session && relatives.some(({ id }) => id === chat.session?.id)) await chat.open(store.open(chat.session.id));
 
@@ -95,31 +105,49 @@ async function findSecrets(app: App, session: Session): Promise<Finding[]> {
   return scanner.scan(pieces());
 }
 
+function holds({ objects, refs }: Repository, mask: Mask): boolean {
+  if (unlessDamaged(() => mask.isIn(Buffer.from(refs.names().join("\n"))))) return true;
+  return (
+    unlessDamaged(() => objects.list())?.some((oid) => unlessDamaged(() => mask.isIn(objects.read(oid).body))) ?? false
+  );
+}
+
+function setAside(relatives: Relative[]): string[] {
+  return relatives.flatMap(({ repository: { disk, path } }) => (disk.stat(`${path}/damaged`) ? `${path}/damaged` : []));
+}
+
+function consequences({ store }: App, relatives: Relative[], others: Relative[], mask: Mask): string[] {
+  const names = new Map(store.catalogue.entries().map(({ id, name }) => [id, oneLine(mask.text(name), 60)]));
+  return [
+    ...others.slice(0, MOST_NAMED).map(({ id }) => `It is also in ${id}  ${names.get(id) ?? "(in the trash)"}`),
+    ...(others.length > MOST_NAMED ? [`and in ${others.length - MOST_NAMED} more`] : []),
+    ...setAside(relatives).map((folder) => `What a repair set aside will be deleted: ${folder}`),
+    "The commits from there on get new ids. This cannot be undone.",
+  ];
+}
+
 function plan(relatives: Relative[], mask: Mask): { redactions: Map<Relative, Redaction>; uncleaned: string[] } {
   const replaced = new Map<string, string>();
   const redactions = new Map<Relative, Redaction>();
   const uncleaned: string[] = [];
   for (const relative of relatives) {
-    const { disk, path } = relative.repository;
-    if (disk.stat(`${path}/damaged`)) uncleaned.push(`${path}/damaged: what a repair set aside. Remove that folder.`);
     try {
       redactions.set(relative, new Redaction(relative.repository, mask, replaced));
     } catch (error) {
       if (!hasCode(error, "damaged", "upgrade")) throw error;
-      uncleaned.push(`${path}: ${describeError(error)}`);
+      uncleaned.push(`${relative.repository.path}: ${describeError(error)}`);
     }
   }
   return { redactions, uncleaned };
 }
 
 /** Caches and transcripts are rebuilt when they are next needed. */
-function clearDerived({ store, disk, home }: App, relatives: Relative[], mask: Mask): void {
+function clearDerived(app: App, relatives: Relative[], mask: Mask): void {
+  const { store, disk, home } = app;
   store.catalogue.forget();
   store.disk.removeTree(store.cacheFolder);
   store.disk.sweep(store.scratchFolder);
-  for (const { id } of relatives) disk.remove(`${home}/transcripts/${id}.md`);
-  for (const path of disk.list(`${home}/history`).map((name) => `${home}/history/${name}`)) {
-    const typed = disk.read(path);
-    if (typed && mask.bytes(typed) !== typed) disk.replace(path, mask.bytes(typed));
-  }
+  for (const folder of ["transcripts", "history"]) disk.sweep(`${home}/${folder}`);
+  const ids = relatives.map(({ id }) => id);
+  forgetCopies(app, ids, (typed) => mask.text(typed));
 }

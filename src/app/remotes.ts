@@ -8,6 +8,8 @@ import type { Chat } from "./chat.ts";
 import { type Interaction, pickOne } from "./interaction.ts";
 import { remoteGit } from "./remote-git.ts";
 
+export type { Remote };
+
 /** A command's context is one. */
 export interface SharingContext {
   app: App;

@@ -10,7 +10,7 @@ import type { Outcome } from "../remote/transfer.ts";
 import { removeFromRemote } from "../remote/unshare.ts";
 import { BRANCHES } from "../store/git/refs.ts";
 import type { Session } from "../store/session.ts";
-import { exchange, orThrow, transferFor } from "./exchange.ts";
+import { confirmFirstPush, exchange, neverExchanged, orThrow, transferFor } from "./exchange.ts";
 import { confirm } from "./interaction.ts";
 import { connect, expandHome, findRemote, type SharingContext } from "./remotes.ts";
 
@@ -37,7 +37,9 @@ export interface Shared {
 export async function push(context: SharingContext, remote: Remote, ids: string[], send: CopyMode): Promise<Outcome[]> {
   const transport = connect(context, remote);
   const listing = await transport.list();
-  return exchange(context, { transport, listing, families: familiesOf(context.app.store, ids), send });
+  const plan = { transport, listing, families: familiesOf(context.app.store, ids), send };
+  await confirmFirstPush(context, { ...plan, families: neverExchanged(context, plan) });
+  return exchange(context, plan);
 }
 
 /** Pushes a session, asking if it is the first time, and says where it is. */

@@ -1,5 +1,6 @@
 import { hasCode } from "../core/errors.ts";
 import type { Remote } from "../remote/address.ts";
+import type { Family } from "../remote/families.ts";
 import type { Listing } from "../remote/layout.ts";
 import type { Surroundings } from "../remote/link.ts";
 import { Settled } from "../remote/settled.ts";
@@ -9,6 +10,7 @@ import type { Transport } from "../remote/transport.ts";
 import type { CatalogueEntry } from "../store/catalogue.ts";
 import { wasDeleted } from "../store/trash.ts";
 import type { App } from "./app.ts";
+import type { ExchangePlan } from "./exchange.ts";
 import { connect, type SharingContext } from "./remotes.ts";
 
 /** Pulls what is new, and pushes the sessions that the remote has, or with `all` every one. */
@@ -32,13 +34,8 @@ export async function sync(
   const unsettled = await settle(context, transport, listing, settled, doubtful);
   const ids = [...(options.redact || options.noFiles ? doubtful : unsettled).map(({ id }) => id), ...fresh];
   const place = fresh.length > 0 ? await projectPlaces(context.app, entries) : undefined;
-  const outcomes = await exchange(context, {
-    transport,
-    listing,
-    families: familiesOf(store, ids),
-    send: options,
-    place,
-  });
+  const plan = { transport, listing, families: familiesOf(store, ids), send: options, place };
+  const outcomes = await exchange(context, { ...plan, families: await agreedFamilies(context, plan) });
   const touched = new Set(outcomes.map(({ id }) => id));
   await settle(
     context,
@@ -49,6 +46,24 @@ export async function sync(
   );
   settled.save();
   return outcomes;
+}
+
+/** A session that was never exchanged with this remote is left out unless the user agrees; the others go on. */
+async function agreedFamilies(context: SharingContext, plan: ExchangePlan): Promise<Family[]> {
+  const { confirmFirstPush, neverExchanged } = await import("./exchange.ts");
+  const doubtful = neverExchanged(context, plan);
+  try {
+    await confirmFirstPush(context, { ...plan, families: doubtful });
+    return plan.families;
+  } catch (error) {
+    if (context.signal.aborted || !hasCode(error, "denied", "cancelled")) throw error;
+    const { label } = plan.transport.remote;
+    for (const [[id] = [""]] of doubtful) {
+      const text = `Session ${id} was left out: ${label} has it, but not from here. \`coppice push ${label} -s ${id}\` joins the two.`;
+      context.ui.notice(text, "warning");
+    }
+    return plan.families.filter((family) => !doubtful.includes(family));
+  }
 }
 
 /** Remembers those that have nothing to exchange, and returns the others. */

@@ -4,7 +4,7 @@ import { BRANCHES, TAGS } from "../store/git/refs.ts";
 import { takeObjects } from "../store/receive.ts";
 import type { Session } from "../store/session.ts";
 import { inverse } from "./copy.ts";
-import { type Listing, mapTips, remoteRef, STATE_REF, type Tips, vacantId } from "./layout.ts";
+import { type Listing, mapTips, remoteRef, STATE_REF, type Tips } from "./layout.ts";
 import { readLedgers } from "./ledger.ts";
 import type { Link } from "./link.ts";
 import { clashes } from "./reconcile.ts";
@@ -80,14 +80,16 @@ export class Outgoing {
   }
 
   /** If the state changes, its last commit must be in staging. */
-  addTo({ updates, deletions, expected }: Changes, listing: Listing): void {
+  addTo({ updates, deletions, expected }: Changes): void {
     const { id, listed, surroundings } = this.link;
     for (const ref of this.#changedRefs()) {
       const name = remoteRef(id, ref);
       const tip = this.#tips.get(ref);
       if (tip) updates.set(name, tip);
-      else deletions.push(name);
-      if (!tip || listing.vacant.has(name)) expected.set(name, listed.get(ref) ?? vacantId());
+      else {
+        deletions.push(name);
+        expected.set(name, listed.get(ref) as string);
+      }
     }
     let state = listed.get(STATE_REF);
     if (this.changesState) {

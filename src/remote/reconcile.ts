@@ -68,7 +68,7 @@ export function clashes(a: string, b: string): boolean {
   return left.startsWith(right) || right.startsWith(left);
 }
 
-function freeName(name: string, taken: string[]): string {
+export function freeName(name: string, taken: string[]): string {
   const isFree = (candidate: string): boolean => !taken.some((other) => clashes(candidate, other));
   const blocked = taken.some((other) => name.toLowerCase().startsWith(`${other.toLowerCase()}/`));
   const stem = (blocked ? name.replaceAll("/", "-") : name).replace(/-\d+$/, "");

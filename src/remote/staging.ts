@@ -4,10 +4,8 @@ import { Objects } from "../store/git/objects.ts";
 import { encodePackedRefs } from "../store/git/refs.ts";
 import type { Repository } from "../store/git/repository.ts";
 import { EMPTY_TREE } from "../store/git/tree.ts";
-import { isRunning, randomHex } from "../store/processes.ts";
+import { randomHex } from "../store/processes.ts";
 import type { Store } from "../store/store.ts";
-
-const FOLDER = /^transfer_(\d+)_/;
 
 /** Git is told of no ref of the borrowed repositories, so it names none of them to the remote. */
 const CONFIG = `[core]
@@ -35,10 +33,7 @@ export class Staging {
   readonly #borrowed: Repository[] = [];
 
   constructor({ disk, scratchFolder }: Store) {
-    for (const name of disk.list(scratchFolder)) {
-      const pid = Number(FOLDER.exec(name)?.[1]);
-      if (pid && !isRunning(pid)) disk.removeTree(`${scratchFolder}/${name}`);
-    }
+    disk.sweep(scratchFolder);
     this.#disk = disk;
     this.path = `${scratchFolder}/transfer_${process.pid}_${randomHex(8)}`;
     this.objects = new Objects(disk, `${this.path}/objects`);

@@ -4,8 +4,9 @@ import { BRANCHES } from "../store/git/refs.ts";
 import type { Session } from "../store/session.ts";
 import type { Family } from "./families.ts";
 import { Incoming, NOTHING_RECEIVED, type Received } from "./incoming.ts";
-import { emptyListing, type Listing, remoteRef, STATE_REF } from "./layout.ts";
+import { type Listing, remoteRef, STATE_REF } from "./layout.ts";
 import { Link, type Surroundings } from "./link.ts";
+import { avoidVacant } from "./move-refs.ts";
 import { Outgoing } from "./outgoing.ts";
 import { type Staging, withStaging } from "./staging.ts";
 import { type CopyMode, joinModes, sameState } from "./state.ts";
@@ -68,7 +69,7 @@ export class Transfer {
     await withStaging(store, async (staging) => {
       const links = this.#links(family, staging);
       const changes = noChanges();
-      for (const outgoing of await this.#prepare(family, links, staging)) outgoing.addTo(changes, emptyListing());
+      for (const outgoing of await this.#prepare(family, links, staging)) outgoing.addTo(changes);
       const [{ id, session }] = links as [Link];
       await transport.bundle(staging, changes.updates, remoteRef(id, BRANCHES + session?.branch), path);
     });
@@ -113,9 +114,7 @@ export class Transfer {
       await setImmediate();
       signal.throwIfAborted();
       for (const [link, incoming] of [...examined].reverse()) {
-        const result = incoming.apply(this.#deletes ? this.listing : undefined);
-        this.#note(link, result);
-        this.#options.onReceived(link.id, result);
+        this.#received(link, incoming.apply(this.#deletes ? this.listing : undefined));
       }
       return links;
     });
@@ -125,6 +124,7 @@ export class Transfer {
     const outgoing = prepared.flatMap(([, members]) => members);
     const sending = new Set(outgoing.filter((member) => !member.isEmpty));
     if (sending.size > 0) await beforeSending();
+    if ([...sending].filter(({ link }) => this.#avoidVacant(link)).length > 0) return this.#attempt(families, staging);
     const states = outgoing.filter(({ link, changesState }) => changesState && link.listed.has(STATE_REF));
     const missing = states.filter(({ link }) => !staging.objects.has(link.listed.get(STATE_REF) ?? ""));
     await transport.fetch(
@@ -132,12 +132,24 @@ export class Transfer {
       missing.map(({ link }) => remoteRef(link.id, STATE_REF)),
     );
     const changes = noChanges();
-    for (const member of outgoing) member.addTo(changes, this.listing);
+    for (const member of outgoing) member.addTo(changes);
     if (sending.size > 0) await transport.push(staging, changes);
     for (const member of outgoing) {
       member.delivered(this.listing);
       Object.assign(this.#note(member.link), { pushed: sending.has(member), pushedCommits: member.commits.length });
     }
+  }
+
+  #received(link: Link, received: Received): void {
+    this.#note(link, received);
+    this.#options.onReceived(link.id, received);
+  }
+
+  /** Returns whether a branch was renamed. */
+  #avoidVacant(link: Link): boolean {
+    const renamed = Array.from(avoidVacant(link, this.listing), ([from, to]) => ({ from, to, diverged: false }));
+    if (renamed.length > 0) this.#received(link, { ...NOTHING_RECEIVED, changed: true, renamed });
+    return renamed.length > 0;
   }
 
   #links(family: Family, staging: Staging): Link[] {

@@ -147,6 +147,11 @@ export class Transport {
       const hint = "Allow the deletion of branches there.";
       return new DeletionRefused("remote", `${label} does not let a branch be deleted (${reason})`, { hint });
     }
+    // Git itself says "[rejected]" of a push that lost a race.
+    if (/\[remote rejected\] \(non-fast-forward|force.push/i.test(all)) {
+      const hint = "Nothing was removed. Make another branch the default one there, so that this one can be deleted.";
+      return new CoppiceError("remote", `${label} does not let its default branch be emptied (${reason})`, { hint });
+    }
     if (command === "index-pack" || (command === "fetch" && MALFORMED.test(all))) {
       return new CoppiceError("damaged", `${label} sent malformed data (${reason})`, { hint: "Nothing was pulled." });
     }

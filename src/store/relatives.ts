@@ -10,17 +10,18 @@ export interface Relative {
 }
 
 /**
- * The session and all that may hold its text, in the trash too: what it came from and what came from those, by fork,
- * clone, replay or subtask. Each comes after the one that it descends from.
+ * The session, the repositories that `include` picks, and their relatives, in the trash too: what they came from and
+ * what came from those, by fork, clone, replay or subtask. Each comes after the one that it descends from.
  */
-export function relativesOf(store: Store, session: Session): Relative[] {
+export function relativesOf(store: Store, session: Session, include: (repository: Repository) => boolean): Relative[] {
   const all: { id: string; path: string; lineage?: Lineage }[] = [...store.list(), ...listTrash(store)];
   const root = session.history.conversation(session.head)[0]?.commit ?? session.head;
   const parents = new Map(all.map(({ id, lineage }) => [id, lineage?.session]));
   // The session between two relatives may be gone, but they still begin with the same commit.
+  const belongs = (repository: Repository): boolean => repository.objects.has(root) || include(repository);
   const related = new Set([
     session.id,
-    ...all.filter(({ path }) => new Repository(store.disk, path).objects.has(root)).map(({ id }) => id),
+    ...all.filter(({ path }) => belongs(new Repository(store.disk, path))).map(({ id }) => id),
   ]);
   for (const id of related) {
     related.add(parents.get(id) ?? id);

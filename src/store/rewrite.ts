@@ -97,7 +97,8 @@ export class Rewriter {
     if (dropsFiles) return { edits: [], altered: changes.length > 0 };
     let altered = false;
     const edits = changes.map(({ path, after }): [string, TreeEntry | null] => {
-      const newPath = text?.(path) ?? path;
+      // The folder that holds the files is the format's, not the user's.
+      const newPath = text ? path.replace(/^(files\/)?(.*)/s, (_, top = "", rest) => top + text(rest)) : path;
       const oid = after && bytes ? this.#revisedBlob(after.oid, bytes) : after?.oid;
       altered ||= newPath !== path || oid !== after?.oid;
       return [newPath, after && oid ? { mode: after.mode, oid } : null];

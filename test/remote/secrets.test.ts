@@ -8,7 +8,7 @@ import { oneLine } from "../../src/core/text.ts";
 import type { Session } from "../../src/store/index.ts";
 import { saveSnapshot, snapshotsIn } from "../../src/store/snapshots.ts";
 import { moveToTrash } from "../../src/store/trash.ts";
-import { fsck, git, scratch } from "../support/scratch.ts";
+import { fsck, git, scratch, writeFiles } from "../support/scratch.ts";
 import { spoken, user } from "../support/stores.ts";
 import { bareRemote, everything, fakeKey, file, machine, noise, remoteBranches, talk, writes } from "./machines.ts";
 import { PLANTS } from "./plants.ts";
@@ -140,7 +140,7 @@ describe("a published copy", () => {
     await a.command(`/push ${open} --yes --no-files`);
     await laptop.command(`/pull ${own} ${session.id}`);
     writes(laptop.open(session.id), "b.txt", "PRIVATE too");
-    expect(await laptop.command(`/sync ${open}`)).toMatchObject([{ pushedCommits: 1, changed: false }]);
+    expect(await laptop.command(`/sync ${open} --yes`)).toMatchObject([{ pushedCommits: 1, changed: false }]);
     expect(everything(open)).not.toContain("PRIVATE");
   });
 
@@ -180,6 +180,8 @@ describe("redact", () => {
     const child = a.store.create({ name: "t", workspace: a.cwd, lineage: { relation: "subtask", session: fork.id } });
     talk(child, KEY);
     moveToTrash(a.store, [trashed.id]);
+    const [unrelated, innocent] = [a.start("u", `again ${KEY}`), a.start("i", "nothing")];
+    writeFiles(session.path, { "damaged/then/packed-refs": KEY });
     rememberPrompt(a.app, `use ${KEY}`);
     await a.command("/transcripts");
     await a.command("/search one");
@@ -198,7 +200,17 @@ describe("redact", () => {
     });
     expect(snapshotsIn(after).map(([commit]) => commit)).toEqual([after.head]);
     expect(a.open(holdsLeftovers.id).head).toBe(holdsLeftovers.head);
+    expect(a.open(innocent.id).head).toBe(innocent.head);
+    expect(a.notices.join()).toContain(`It is also in ${unrelated.id}`);
     expect(a.notices.join()).not.toContain(START);
+  });
+
+  test("of a word that the format uses too keeps the files where they are", async () => {
+    const a = machine();
+    const session = a.start("s", "one");
+    writes(session, "profiles.txt", "text");
+    await a.command(`/redact -s ${session.id} --yes files`);
+    expect(git(session.path, "ls-tree", "-r", "--name-only", "HEAD")).toBe("files/pro[redacted].txt");
   });
 
   test("a stale copy cannot bring the text back, from either side", async () => {

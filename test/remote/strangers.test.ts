@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -83,6 +83,29 @@ describe("a pulled session", () => {
       { id: it.id },
     ]);
     expect(b.store.list().map(({ id }) => id)).toEqual([good.id]);
+  });
+
+  test("says so if it is set to another agent or model than the user's", async () => {
+    const [a, remote] = [machine(), bareRemote()];
+    const session = a.start("s", "one");
+    session.append({ kind: "event", event: "settings", text: "", agent: "build", model: "openai/theirs" });
+    await a.command(`/push ${remote} -s ${session.id} --yes`);
+    const [b, c] = [machine({ config: { agent: "plan", model: "mine" } }), machine({ config: { model: "theirs" } })];
+    for (const it of [b, c]) await it.command(`/sync ${remote}`);
+    expect(b.notices.join()).toContain("the agent build (yours is plan) and the model openai/theirs (yours is mine)");
+    expect(c.notices).toEqual([]);
+  });
+
+  test("cannot adopt one of our sessions as its subagent", async () => {
+    const [a, b, remote] = [machine(), machine(), bareRemote()];
+    const ours = b.start("ours", "private");
+    const { id } = a.start("s", "one");
+    const child = a.store.create({ name: "t", workspace: a.cwd, lineage: { relation: "subtask", session: id } });
+    renameSync(child.path, a.store.pathOf(ours.id));
+    await a.command(`/push ${remote} -s ${id} --yes`);
+    expect(await b.command(`/pull ${remote} ${id}`)).toMatchObject([{ id }]);
+    await b.command(`/sync ${remote}`);
+    expect(git(remote, "log", "--all")).not.toContain("private");
   });
 
   test("brings no config, hook or other ref, and can have been pushed with stock git", async () => {

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { placementOf } from "../../src/app/project-identity.ts";
 import { latestSession } from "../../src/app/resume.ts";
 import { moveToTrash } from "../../src/store/trash.ts";
+import { installation } from "../support/cli.ts";
 import { fsck, git, project, scratch } from "../support/scratch.ts";
 import { spoken } from "../support/stores.ts";
 import { bareRemote, everything, fakeKey, machine, remoteBranches, talk, writes } from "./machines.ts";
@@ -316,14 +317,50 @@ describe("sync", () => {
     expect(git(remote, "for-each-ref")).toBe("");
   });
 
-  test("unshare empties a branch that the host will not delete, and a later push takes it again", async () => {
-    const { a, id, remote, expectEqual } = await shared();
-    git(remote, "config", "receive.denyNonFastForwards", "false");
+  test("unshare empties a branch that the host will not delete, and a later push does not force it", async () => {
+    const { a, b, id, remote, sync } = await shared();
     git(remote, "symbolic-ref", "HEAD", `refs/heads/sessions/${id}/main`);
+    const before = git(remote, "for-each-ref");
+    await expect(a.command(`/unshare ${remote} --yes`)).rejects.toThrow("does not let its default branch be emptied");
+    expect(git(remote, "for-each-ref")).toBe(before);
+    git(remote, "config", "receive.denyNonFastForwards", "false");
     await a.command(`/unshare ${remote} --yes`);
     expect(git(remote, "log", "--all", "--format=%s")).toBe("This session is no longer shared");
     await expect(machine().command(`/pull ${remote}`)).rejects.toThrow("no sessions");
+
+    git(remote, "config", "receive.denyNonFastForwards", "true");
+    await expect(a.command(`/push ${remote}`)).rejects.toMatchObject({ code: "denied" });
+    expect(a.open(id).branch).toBe("main");
     await a.command(`/push ${remote} --yes`);
-    await expectEqual();
+    expect(a.notices.at(-1)).toContain("your branch main is now main-2");
+    await sync(b);
+    expect(b.view(id)).toEqual(a.view(id));
+    expect(b.view(id).branches).toEqual({ "main-2": remoteBranches(remote, id)["main-2"] });
+    expect(await a.command(`/sync ${remote}`)).toEqual([]);
+  });
+
+  test("a session that only someone else shared does not leave unasked", async () => {
+    const [a, b, remote] = [machine(), machine(), bareRemote()];
+    const { id } = a.start("s", "one");
+    const { path } = await a.command(`/bundle -s ${id}`);
+    await b.command(`/pull ${path}`);
+    talk(b.open(id), "in private");
+    await a.command(`/push ${remote} --yes`);
+    const other = a.start("t", "two");
+    await a.command(`/push ${remote} -s ${other.id} --yes`);
+
+    expect(await b.command(`/sync ${remote}`)).toMatchObject([{ id: other.id, created: true }]);
+    expect(b.notices.join()).toContain(`Session ${id} was left out`);
+    await expect(b.command(`/push ${remote}`)).rejects.toMatchObject({ code: "denied" });
+    await b.command(`/sync ${remote}`);
+    expect(git(remote, "log", "--all")).not.toContain("in private");
+    await b.command(`/push ${remote} --yes`);
+    expect(git(remote, "log", "--all")).toContain("in private");
+  });
+
+  test("in a shell, the remote of the latest session need not be named", async () => {
+    const { a } = await shared();
+    const { ok } = installation({ cwd: a.cwd, env: { COPPICE_HOME: a.home } });
+    expect(await ok("sync")).toBe("Everything is up to date.\n");
   });
 });

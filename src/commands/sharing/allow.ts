@@ -4,7 +4,6 @@ import { defineCommand } from "../command.ts";
 export default defineCommand({
   summary: "Let a false alarm of the secret scan pass, or list those that do",
   details: "A fingerprint stands for one exact value, which may then leave this machine from any session.",
-  surfaces: ["shell", "chat"],
   arguments: { fingerprints: { describe: "From the message that stopped a push", optional: true, rest: "list" } },
   options: { revoke: { type: "flag", describe: "Treat them as secrets again" } },
   async run({ app }, { fingerprints, revoke }) {

@@ -4,7 +4,6 @@ import { COPY_OPTIONS } from "./common.ts";
 
 export default defineCommand({
   summary: "Write a session to one git bundle file, which `pull` accepts",
-  surfaces: ["shell", "chat"],
   arguments: { path: { describe: "By default <id>.bundle in this folder", optional: true } },
   options: COPY_OPTIONS,
   async run(context, input) {

@@ -1,7 +1,10 @@
 import type { Interaction } from "../../app/interaction.ts";
+import { findRemote, type Remote } from "../../app/remotes.ts";
 import type { Outcome } from "../../app/share.ts";
-import { describeError } from "../../core/errors.ts";
+import { describeError, hasCode } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
+import type { Session } from "../../store/session.ts";
+import type { CommandContext } from "../command.ts";
 import { dim, table, yellow } from "../style.ts";
 
 export const REMOTE = { describe: "A name, URL or path; needed unless there is only one", optional: true } as const;
@@ -10,6 +13,21 @@ export const COPY_OPTIONS = {
   redact: { type: "flag", describe: "Publish a copy with secrets masked" },
   noFiles: { type: "flag", describe: "Publish a copy without files, attachments and tools' input and output" },
 } as const;
+
+/** `-s` may name a session that only the remote has. */
+export async function sessionIfHere(context: CommandContext): Promise<Session | undefined> {
+  try {
+    return await context.sessionIfAny();
+  } catch (error) {
+    if (!hasCode(error, "not-found")) throw error;
+    return undefined;
+  }
+}
+
+/** For a command that needs no session, except to know which remote is meant. */
+export async function remoteFor(context: CommandContext, reference: string | undefined): Promise<Remote> {
+  return findRemote(context, reference, reference === undefined ? await sessionIfHere(context) : undefined);
+}
 
 export type Report = Omit<Outcome, "error"> & { problem?: string };
 
@@ -35,7 +53,7 @@ function whatHappened({ changed, commits, pushed, pushedCommits, copy, problem }
     `${verb} ${count > 0 ? plural(count, "commit") : "branches"}`;
   const leftOut = [copy?.redact && "secrets masked", copy?.noFiles && "without files"];
   const parts = [
-    changed && counted("pulled", commits),
+    changed && (commits > 0 ? counted("pulled", commits) : "branches updated"),
     ...(pushed ? [counted("pushed", pushedCommits), ...leftOut] : []),
   ];
   return [...parts, problem && "failed"].filter(Boolean).join(", ");

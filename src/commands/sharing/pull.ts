@@ -1,7 +1,6 @@
 import { pull } from "../../app/pull.ts";
-import { findRemote } from "../../app/remotes.ts";
 import { defineCommand } from "../command.ts";
-import { REMOTE, renderReports, report } from "./common.ts";
+import { REMOTE, remoteFor, renderReports, report } from "./common.ts";
 
 export default defineCommand({
   summary: "Bring a session from a git remote or a bundle into this workspace",
@@ -12,11 +11,7 @@ export default defineCommand({
   },
   async run(context, input) {
     const { app, chat, ui, surface } = context;
-    const outcomes = await pull(
-      context,
-      await findRemote(context, input.remote, context.chat.session),
-      input.id ?? context.reference,
-    );
+    const outcomes = await pull(context, await remoteFor(context, input.remote), input.id ?? context.reference);
     const id = outcomes[0]?.id;
     if (surface === "shell") ui.notice("`coppice -c` continues it.");
     else if (id && id !== chat.session?.id && surface === "chat") await chat.open(app.store.open(id));

@@ -3,10 +3,9 @@ import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({
-  summary: "Remove secrets, or any text, from a session on this machine for good",
-  details: `It rewrites the session and its forks, clones, replays and subagents, and clears the caches. Remotes and \
+  summary: "Remove secrets, or any text, from this machine for good",
+  details: `It rewrites the session and every other that holds the text, and clears the caches. Remotes and \
 exports keep what they have. To leave the session as it is and publish a masked copy, use \`push --redact\`.`,
-  surfaces: ["shell", "chat"],
   arguments: {
     text: { describe: "The exact text, or a fingerprint; by default every secret found", optional: true, rest: "text" },
   },

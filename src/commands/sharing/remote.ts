@@ -6,7 +6,6 @@ import { table, yellow } from "../style.ts";
 export default defineCommand({
   summary: "List, add or remove the git remotes that sessions are shared through",
   details: "They are Coppice's own, and have nothing to do with a project's remotes.",
-  surfaces: ["shell", "chat"],
   arguments: {
     action: { describe: "`list`, `add` or `remove`", optional: true },
     name: { describe: "What to call it", optional: true },

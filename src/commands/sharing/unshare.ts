@@ -1,9 +1,7 @@
 import { findRemote } from "../../app/remotes.ts";
 import { unshare } from "../../app/share.ts";
-import { hasCode } from "../../core/errors.ts";
-import type { Session } from "../../store/session.ts";
-import { type CommandContext, defineCommand } from "../command.ts";
-import { REMOTE } from "./common.ts";
+import { defineCommand } from "../command.ts";
+import { REMOTE, sessionIfHere } from "./common.ts";
 
 export default defineCommand({
   summary: "Remove a session from a git remote",
@@ -12,18 +10,10 @@ export default defineCommand({
   arguments: { remote: REMOTE, id: { describe: "Its id or name there, if it is not on this machine", optional: true } },
   async run(context, input) {
     const session = input.id === undefined ? await sessionIfHere(context) : undefined;
+    const reference = input.id ?? session?.id ?? context.reference ?? (await context.session()).id;
     const remote = await findRemote(context, input.remote, session);
-    const removed = await unshare(context, remote, input.id ?? session?.id ?? context.reference ?? "");
+    const removed = await unshare(context, remote, reference);
     return { remote: remote.address, removed };
   },
   render: ({ remote, removed }) => `Removed ${removed.join(", ")} from ${remote}.`,
 });
-
-async function sessionIfHere(context: CommandContext): Promise<Session | undefined> {
-  try {
-    return await context.session();
-  } catch (error) {
-    if (context.reference === undefined || !hasCode(error, "not-found")) throw error;
-    return undefined;
-  }
-}

@@ -22,6 +22,12 @@ export class Mask {
     return ranges.length > 0 ? replaceInView(data, ranges, MASK) : data;
   }
 
+  /** Whether it holds one in full. */
+  isIn(data: Buffer): boolean {
+    const view = plainView(data);
+    return this.#values.some((value) => view.includes(value));
+  }
+
   text(text: string): string {
     const data = Buffer.from(text);
     const masked = this.bytes(data);
