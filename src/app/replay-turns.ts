@@ -8,7 +8,7 @@ import { applyChange } from "../workspace/merge.ts";
 import { DEFAULT_AGENT, loadAgents } from "./agents.ts";
 import type { Chat } from "./chat.ts";
 import { compactNow } from "./compaction.ts";
-import { defaultModelName, namedModel } from "./models.ts";
+import { defaultModelName, recordedModel } from "./models.ts";
 import type { Interlude, ReplayPlan } from "./replay-plan.ts";
 import { workspaceOptions } from "./toolset.ts";
 
@@ -94,10 +94,10 @@ async function modelHere(
   unavailable: Set<string>,
 ): Promise<string | undefined> {
   if (!name || unavailable.has(name)) return undefined;
+  const fallback = await defaultModelName(app);
   try {
-    return (await namedModel(app, name)).name;
+    return (await recordedModel(app, name, fallback)).name;
   } catch (error) {
-    const fallback = await defaultModelName(app);
     if (!fallback) throw error;
     unavailable.add(name);
     ui.notice(`The original used ${name}; replaying with ${fallback}. ${describeError(error)}`, "warning");

@@ -1,10 +1,9 @@
 import { type ComparedRun, type Comparison, compareRuns, findRun, replayAndOriginal } from "../../app/compare.ts";
 import { latestSession } from "../../app/resume.ts";
-import type { Figure } from "../../app/run-summary.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, printable } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
-import { formatCost, formatDuration, formatTokens, UNKNOWN } from "../quantities.ts";
+import { figureRows } from "../run-figures.ts";
 import { bold, colourDiff, dim, table } from "../style.ts";
 import { sideBySide } from "./columns.ts";
 
@@ -34,29 +33,8 @@ export default defineCommand({
 const title = (label: string): string => oneLine(label, 40);
 
 function figures(runs: ComparedRun[]): string {
-  const row = (name: string, cell: (run: ComparedRun) => string | number | null): string[] => [
-    dim(name),
-    ...runs.map((run) => String(cell(run) ?? UNKNOWN)),
-  ];
-  const figure = (run: ComparedRun, key: Figure, format: (value: number | undefined) => string): string =>
-    run.atLeast[key] === undefined ? format(run[key] ?? undefined) : `${UNKNOWN} (≥ ${format(run.atLeast[key])})`;
-  return table([
-    row("", ({ label }) => bold(title(label))),
-    row("model", ({ models }) => oneLine(models.join(", "), 60) || null),
-    row("agent turns", ({ agentTurns }) => agentTurns),
-    row("tool calls", ({ toolCalls }) => toolCalls),
-    ...(runs.some(({ subagents }) => subagents > 0) ? [row("subagents", ({ subagents }) => subagents)] : []),
-    row("files modified", ({ filesModified }) => filesModified),
-    row(
-      "tokens (in/out)",
-      (run) => `${figure(run, "inputTokens", formatTokens)} / ${figure(run, "outputTokens", formatTokens)}`,
-    ),
-    row("cache reads", (run) => figure(run, "cachedTokens", formatTokens)),
-    row("cost", (run) => figure(run, "cost", formatCost)),
-    row("time", (run) => figure(run, "durationMs", formatDuration)),
-    row("verify failures", ({ verifyFailures }) => verifyFailures),
-    row("outcome", ({ outcome }) => outcome),
-  ]);
+  const rows = [["", ...runs.map(({ label }) => bold(title(label)))], ...figureRows(runs)];
+  return table(rows.map(([name = "", ...cells]) => [dim(name), ...cells]));
 }
 
 function fileLists({ runs, commonFiles }: Comparison): string[] {
