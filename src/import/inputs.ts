@@ -11,7 +11,7 @@ import { filesUnder } from "./folders.ts";
 import type { Input } from "./format.ts";
 import { MAX_INNER_ARCHIVE_BYTES, MAX_RECORD_BYTES, mebibytes, overLimit } from "./limits.ts";
 
-const CHUNK = 256 * 1024;
+const CHUNK = 64 * 1024;
 const ZIP = "504b0304";
 const ZSTD = "28b52ffd";
 

@@ -1,8 +1,8 @@
 // What every request used, kept as rows of numbers so that summing a whole store reads no commit.
 import { crc32 } from "node:zlib";
 import type { Entry } from "../core/message.ts";
-import { bestEffort } from "./disk.ts";
-import { isIntact, seal } from "./search/checksum.ts";
+import { bestEffort, PRIVATE_FILE } from "./disk.ts";
+import { CHECKSUM_BYTES, isIntact, sealOf } from "./search/checksum.ts";
 import type { Store } from "./store.ts";
 
 /** A row's columns. `KEY` is the same for every copy of a request, and a figure that was not reported is NaN. */
@@ -68,10 +68,24 @@ export class Ledger {
       json,
       Buffer.alloc((CELL - (json.length % CELL)) % CELL),
       ...kept.map(([, { rows }]) => new Uint8Array(rows.buffer, rows.byteOffset, rows.byteLength)),
-      Buffer.alloc(CELL),
-    ];
-    bestEffort(() => this.#store.disk.replaceCache(this.#file, seal(Buffer.concat(parts))));
+      Buffer.alloc(CELL - CHECKSUM_BYTES),
+    ].filter((part) => part.length > 0);
+    bestEffort(() => this.#write([...parts, sealOf(parts)]));
     this.#unsavedMs = 0;
+  }
+
+  /** A part at a time, since joining them would double the memory that they take. */
+  #write(parts: Uint8Array[]): void {
+    const { disk, cacheFolder } = this.#store;
+    disk.withTemporary(cacheFolder, (temporary) => {
+      const file = disk.inFolder(cacheFolder, () => disk.fs.openSync(temporary, "wx", PRIVATE_FILE));
+      try {
+        for (const part of parts) disk.fs.writeFileSync(file, part);
+      } finally {
+        disk.fs.closeSync(file);
+      }
+      disk.fs.renameSync(temporary, this.#file);
+    });
   }
 
   #load(): void {

@@ -1,9 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { INPUT, Ledger } from "../../src/store/ledger.ts";
 import { claudeBlock, claudeUser, jsonl, sampleFiles, uuid } from "../import/samples.ts";
 import { installation } from "../support/cli.ts";
 import { git, scratch } from "../support/scratch.ts";
-import { assistant } from "../support/stores.ts";
+import { assistant, memoryStore } from "../support/stores.ts";
 
 test("what an import leaves in the caches is what reading the repositories gives", async () => {
   const { home, json } = installation();
@@ -47,4 +48,15 @@ test("stats follows stock git, the time zone and a torn cache", async () => {
   expect(await days()).toEqual(["2026-03-14 1", "2026-03-15 2"]);
   git(session.path, "update-ref", "refs/heads/main", "main~1");
   expect(await days()).toEqual(["2026-03-14 1", "2026-03-15 1"]);
+});
+
+test("the ledger is read back from any file system", () => {
+  const store = memoryStore();
+  const session = store.create({ name: "s", workspace: "/w" });
+  session.append({ ...assistant("hi"), usage: { input: 7, output: 2 } });
+  const first = new Ledger(store);
+  const rows = first.rows(session.id, session.head, [], () => session.history.graph(session.tips()));
+  first.save();
+  expect(rows[INPUT]).toBe(7);
+  expect(new Ledger(store).rows(session.id, session.head, [], () => [])).toEqual(rows);
 });

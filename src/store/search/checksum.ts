@@ -8,6 +8,13 @@ export function seal(block: Buffer): Buffer {
   return block;
 }
 
+/** The last bytes of a block that is written in these parts, none of them empty. */
+export function sealOf(parts: Uint8Array[]): Buffer {
+  const end = Buffer.alloc(CHECKSUM_BYTES);
+  end.writeUInt32LE(parts.reduce((sum, part) => crc32(part, sum), 1));
+  return end;
+}
+
 export function isIntact(block: Buffer): boolean {
   return block.length >= CHECKSUM_BYTES && block.readUInt32LE(block.length - CHECKSUM_BYTES) === checksumOf(block);
 }

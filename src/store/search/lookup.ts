@@ -54,7 +54,6 @@ export class Lookup {
 
   /** Brings the index up to date for these sessions. What is done by the time it is cancelled is kept. */
   async cover(entries: CatalogueEntry[], onProgress: SearchOptions["onProgress"]): Promise<void> {
-    this.#shelf.save();
     const stale = entries.filter((entry) => !this.#adopt(entry));
     const unsaved: CatalogueEntry[] = [];
     const save = (): void => {
@@ -70,7 +69,7 @@ export class Lookup {
       }
     } finally {
       save();
-      this.#store.catalogue.keepTotals(this.#totals);
+      this.flush();
     }
   }
 
@@ -78,6 +77,13 @@ export class Lookup {
   async prepare(session: string, history: Pick<History, "entry">, tips: string[]): Promise<void> {
     await this.#addPiece(session, history, tips, undefined);
     if (this.#shelf.isFull) this.#shelf.save();
+  }
+
+  /** Saves what was prepared. */
+  flush(): void {
+    this.#shelf.save();
+    this.#store.catalogue.keepTotals(this.#totals);
+    this.#totals.clear();
   }
 
   /** Every run that may hold all these folded fragments. */

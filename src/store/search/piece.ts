@@ -6,7 +6,7 @@ import type { Keys } from "./keys.ts";
 import { fold, searchableText } from "./text.ts";
 
 /** A run ends at either size. Shorter ones make the index larger, longer ones make each candidate dearer to read. */
-const RUN_KEYS = 5000;
+const RUN_KEYS = 9000;
 const RUN_MESSAGES = 100;
 
 /** `count` commits, from `tip` back along first parents. */

@@ -30,6 +30,7 @@ export class WarmUp {
   /** Also indexes the sessions that were not added. */
   async finish(onProgress: SearchOptions["onProgress"]): Promise<void> {
     this.#ledger.save();
+    this.#lookup.flush();
     await this.#lookup.cover(this.#store.catalogue.entries(), onProgress);
     this.#lookup.close(true);
   }
