@@ -116,3 +116,8 @@ test("ChatGPT's export is found inside the privacy portal's archive", async () =
   for (const { report } of reports) expect(report).toMatchObject({ sessions: [{ tool: "chatgpt" }], failures: [] });
   expect(readdirSync(temporary)).toEqual([]);
 });
+
+test.each([samples.START / 1000, samples.START])("ChatGPT's time %d is read in its own unit", async (create_time) => {
+  const { session } = await importText(JSON.stringify({ ...samples.chatgpt, create_time }));
+  expect(session.history.conversation(session.head)[0]?.message.time).toBe(samples.START);
+});

@@ -2,7 +2,7 @@ import type { Message } from "../../core/message.ts";
 import { type Content, injected, isEmpty, modelOf, paragraphs, response, toolCall, toolResult } from "../content.ts";
 import { Conversation, digest, Links } from "../conversation.ts";
 import type { Format, Input, Skipped } from "../format.ts";
-import { amount, isObject, type Json, list, object, some, string, timeOf } from "../json.ts";
+import { isObject, type Json, list, object, some, string, timeOf } from "../json.ts";
 import { contentWithFiles } from "./chatgpt-content.ts";
 
 export const chatgpt: Format = {
@@ -17,8 +17,9 @@ export const chatgpt: Format = {
   },
 };
 
+/** A number too large for seconds is milliseconds already. */
 function fromSeconds(value: unknown): number | undefined {
-  return timeOf(typeof value === "string" ? value : (amount(value) ?? 0) * 1000);
+  return timeOf(typeof value === "number" && value < 1e11 ? value * 1000 : value);
 }
 
 interface Visit {
