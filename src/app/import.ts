@@ -4,6 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setFlagsFromString } from "node:v8";
 import { CoppiceError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { type ImportReport, importSources } from "../import/importer.ts";
@@ -25,6 +26,8 @@ export interface ImportRequest {
 }
 
 const PROGRESS_EVERY_MS = 100;
+/** From here on, the garbage that V8 lets pile up is worth the time that it takes to collect sooner. */
+const MANY_SESSIONS = 2000;
 
 export async function importHistory(app: App, ui: Interaction, request: ImportRequest): Promise<ImportReport> {
   // A stream is read once, and telling a format or opening an archive takes more. So it is copied to a private file.
@@ -129,6 +132,8 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
     },
     onCreated: (session, written) => warmUp.add(session, written),
     onProgress({ done, total, sessions }) {
+      // Only in a shell, where the process ends with the import.
+      if (sessions === MANY_SESSIONS && request.ownsStdin) setFlagsFromString("--heap-growing-percent=30");
       progress(`Importing file ${Math.min(done + 1, total)} of ${total}: ${plural(sessions, "session")} so far`);
     },
   });
