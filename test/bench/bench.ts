@@ -21,7 +21,7 @@ export const closeBench = () => rmSync(scratch, { recursive: true, force: true, 
 
 export function folder(name: string, files: Record<string, string> = {}) {
   const path = join(scratch, name);
-  mkdirSync(path, { recursive: true });
+  mkdirSync(path, { recursive: true, mode: 0o700 });
   for (const [file, text] of Object.entries(files)) {
     mkdirSync(dirname(join(path, file)), { recursive: true });
     writeFileSync(join(path, file), text);
@@ -85,6 +85,7 @@ export const pi = (...args: string[]) =>
 const codexHome = folder("codex", {
   "config.toml": `model = "mock"
 model_provider = "mock"
+approval_policy = "never"
 check_for_update_on_startup = false
 [analytics]
 enabled = false

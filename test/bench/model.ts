@@ -13,11 +13,12 @@ export async function startModel() {
     const body = await buffer(request);
     if (request.method !== "POST") return response.writeHead(404).end();
     state.lastRequest = body;
-    const answer = { model: "mock", text: [ANSWER], toolCalls: [], usage: { input: 10, output: 5 } };
+    const answer = { model: "mock", text: [ANSWER], toolCalls: [], usage: { input: 10, output: 5, cached: 0 } };
     const frames = request.url?.endsWith("/responses") ? responsesFrames : chatFrames;
     const { content, ending } = frames(answer, { stream_options: { include_usage: true } });
     const events = [...content, ...ending].map((event: any) => {
       if (event.response) event.response.id ??= "response";
+      if (event.response?.usage) event.response.usage.total_tokens = 15;
       return typeof event === "string" ? event : `data: ${JSON.stringify(event)}\n\n`;
     });
     response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import xterm from "@xterm/headless";
 import type { Launch } from "./measure.ts";
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 /** Runs a program on a pseudo-terminal that answers its queries as a real one would. */
 export function inTerminal({ command, cwd, env }: Launch) {

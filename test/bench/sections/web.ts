@@ -63,7 +63,7 @@ async function firstScreen(executablePath: string) {
     const server = await serve(home);
     const open = clocked(async () => {
       await page.goto(`${server.url}#session=${id}`);
-      await page.locator("article").last().waitFor();
+      await page.locator("article[data-commit]").last().waitFor();
     });
     return { server, time: () => page.goto("about:blank").then(open) };
   };
