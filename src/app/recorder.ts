@@ -3,7 +3,7 @@ import { type FileChange, sameContent } from "../core/files.ts";
 import type { Entry, Message } from "../core/message.ts";
 import type { Session } from "../store/session.ts";
 import type { Interaction } from "./interaction.ts";
-import { checkedContext, intactPosition } from "./recovery.ts";
+import { intactContext } from "./recovery.ts";
 import { UnsavedCopy } from "./unsaved-copy.ts";
 
 /** Writes a chat's messages to its session, and keeps the live context at hand. */
@@ -22,17 +22,8 @@ export class Recorder {
     this.#onEntry = onEntry;
   }
 
-  /** If part of it is lost, the session goes back to its newest intact state. */
   context(): Entry[] {
-    const { session } = this;
-    if (this.#context.at(-1)?.commit === session.head) return this.#context;
-    try {
-      this.#context = checkedContext(session);
-    } catch (error) {
-      if (!hasCode(error, "damaged")) throw error;
-      session.retreat(intactPosition(session.id, session.repository, this.#ui, error as Error, session.head));
-      this.#context = session.history.context(session.head);
-    }
+    if (this.#context.at(-1)?.commit !== this.session.head) this.#context = intactContext(this.session, this.#ui);
     return this.#context;
   }
 

@@ -1,4 +1,4 @@
-import { CoppiceError } from "../core/errors.ts";
+import { CoppiceError, hasCode } from "../core/errors.ts";
 import type { Entry } from "../core/message.ts";
 import { plural, shortId } from "../core/text.ts";
 import { reachable } from "../store/git/reachable.ts";
@@ -9,8 +9,25 @@ import { Survey } from "../store/recovery/survey.ts";
 import type { Position, Session } from "../store/session.ts";
 import type { Interaction } from "./interaction.ts";
 
+/** What was last read, so that checking a session before opening it in a chat costs no second reading. */
+const contexts = new WeakMap<Session, Entry[]>();
+
+/** The live context. If part of it is lost, the session first goes back to its newest intact state. */
+export function intactContext(session: Session, ui: Interaction): Entry[] {
+  let context = contexts.get(session);
+  try {
+    if (context?.at(-1)?.commit !== session.head) context = checkedContext(session);
+  } catch (error) {
+    if (!hasCode(error, "damaged")) throw error;
+    session.retreat(intactPosition(session.id, session.repository, ui, error as Error, session.head));
+    context = session.history.context(session.head);
+  }
+  contexts.set(session, context);
+  return [...context];
+}
+
 /** The live context, with all that a request reads and a reply builds on. Throws `damaged` if any of that is lost. */
-export function checkedContext({ head, history, repository }: Session): Entry[] {
+function checkedContext({ head, history, repository }: Session): Entry[] {
   const context = history.context(head);
   for (const { message } of context) {
     void message.text;

@@ -1,14 +1,53 @@
 import { describeError, hasCode } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
+import { bestEffort } from "../store/disk.ts";
 import type { Session } from "../store/session.ts";
 import type { App } from "./app.ts";
+import type { Chat } from "./chat.ts";
 import type { Interaction } from "./interaction.ts";
-import { intactPosition } from "./recovery.ts";
+import { intactContext, intactPosition } from "./recovery.ts";
 
 /** The session with this id, id prefix or name, from any workspace. If its head is lost, at its newest intact state. */
 export async function openSession(app: App, ui: Interaction, reference: string): Promise<Session> {
-  const { store } = app;
-  const id = store.find(reference);
+  const session = openIntact(app, ui, app.store.find(reference));
+  const noted = app.store.disk.read(restoreNotePath(app, session.id));
+  if (noted) {
+    const { takeBackInterrupted } = await import("./whole-restore.ts");
+    bestEffort(() => takeBackInterrupted(app, ui, session, noted));
+  }
+  return session;
+}
+
+/** The session that this workspace continues by default, if it has one of which something is intact. */
+export async function latestSession(app: App, ui: Interaction): Promise<Session | undefined> {
+  await adoptMovedSessions(app, ui);
+  const latest = app.store.latest(app.workspace);
+  return latest && openSession(app, ui, latest.id).catch((error) => warnOfDamage(ui, error));
+}
+
+/** Opens the named or else the latest session in the chat, at its last whole turn. Without one, the chat stays fresh. */
+export async function continueSession(chat: Chat, reference: string | undefined): Promise<void> {
+  const { app, ui } = chat;
+  try {
+    const session = await (reference === undefined ? latestSession(app, ui) : openSession(app, ui, reference));
+    if (session) {
+      session.settle();
+      // Read now, so that damage is dealt with before anything is drawn or written.
+      intactContext(session, ui);
+      await chat.open(session);
+    }
+  } catch (error) {
+    warnOfDamage(ui, error);
+  }
+  if (!chat.session) ui.notice("There is no session to continue in this workspace; starting a new one.", "warning");
+}
+
+/** Outside the repository, which may have come from anyone. */
+export function restoreNotePath({ store }: App, id: string): string {
+  return `${store.root}/restoring/${id}`;
+}
+
+function openIntact({ store }: App, ui: Interaction, id: string): Session {
   try {
     const session = store.open(id);
     session.history.entry(session.head);
@@ -19,17 +58,9 @@ export async function openSession(app: App, ui: Interaction, reference: string):
   }
 }
 
-/** The session that this workspace continues by default, if it has one of which something is intact. */
-export async function latestSession(app: App, ui: Interaction): Promise<Session | undefined> {
-  await adoptMovedSessions(app, ui);
-  const latest = app.store.latest(app.workspace);
-  try {
-    return latest && (await openSession(app, ui, latest.id));
-  } catch (error) {
-    if (!hasCode(error, "damaged")) throw error;
-    ui.notice(describeError(error), "warning");
-    return undefined;
-  }
+function warnOfDamage(ui: Interaction, error: unknown): undefined {
+  if (!hasCode(error, "damaged")) throw error;
+  ui.notice(describeError(error), "warning");
 }
 
 /** Gives this workspace the sessions of its project whose folder is gone, and those that never had one here. */

@@ -121,7 +121,7 @@ export class Store {
   find(reference: string): string {
     if (this.has(reference)) return reference;
     const wanted = reference.trim().toLowerCase();
-    const entries = this.#entries();
+    const entries = this.#entries({}, true);
     const exact = entries.filter((entry) => entry.name === reference);
     const matches =
       exact.length > 0
@@ -138,12 +138,12 @@ export class Store {
   /** Newest first. A session that cannot be read is listed with its problem. */
   list(workspace?: string): SessionSummary[] {
     const busy = this.turns.busySessions();
-    return this.#entries(workspace, true).map((entry) => summarise(entry, busy.has(entry.id)));
+    return this.#entries({ workspace, totals: true }).map((entry) => summarise(entry, busy.has(entry.id)));
   }
 
   /** The session that a workspace continues by default. */
   latest(workspace: string): CatalogueEntry | undefined {
-    return this.#entries(workspace).find((entry) => !entry.background);
+    return this.#entries({ workspace }).find((entry) => !entry.background);
   }
 
   create(options: NewSession, build: Build = (_, root) => new Map([[MAIN, root]])): Session {
@@ -236,10 +236,10 @@ export class Store {
     return new Session(id, repository, this.turns, this.now, { position, tidyStore: () => this.clearLeftovers() });
   }
 
-  #entries(workspace?: string, totals = false): CatalogueEntry[] {
+  #entries({ workspace, totals = false }: { workspace?: string; totals?: boolean }, named = false): CatalogueEntry[] {
     return this.catalogue
       .entries({ workspace, totals })
-      .map((entry) => (entry.problem ? withRemains(this.disk, entry, totals) : entry))
+      .map((entry) => (entry.problem ? withRemains(this.disk, entry, totals, named) : entry))
       .sort((a, b) => b.updatedAt - a.updatedAt);
   }
 }
