@@ -146,6 +146,7 @@ function clearDerived(app: App, relatives: Relative[], mask: Mask): void {
   const { store, disk, home } = app;
   store.catalogue.forget();
   store.disk.removeTree(store.cacheFolder);
+  store.disk.syncFolder(store.root);
   store.disk.sweep(store.scratchFolder);
   for (const folder of ["transcripts", "history"]) disk.sweep(`${home}/${folder}`);
   const ids = relatives.map(({ id }) => id);

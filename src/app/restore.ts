@@ -11,10 +11,10 @@
 
 import { type FileChange, sameContent } from "../core/files.ts";
 import { oneLine, plural, shortId } from "../core/text.ts";
-import { writeFileStates } from "../workspace/index.ts";
 import type { Chat } from "./chat.ts";
 import { confirm } from "./interaction.ts";
 import { planRestore, type RestorePlan } from "./restore-plan.ts";
+import { writeWhole } from "./whole-restore.ts";
 
 const LISTED = 40;
 
@@ -51,10 +51,7 @@ export async function restoreFiles(
   if (unrecorded.length > 0)
     chat.record({ kind: "files", text: listing("As found before a restore", unrecorded) }, unrecorded);
   const undo = session.head;
-  writeFileStates(
-    root,
-    writes.map(({ path, after }) => ({ path, content: after })),
-  );
+  writeWhole(app, session, root, writes);
   if (writes.length === 0) ui.notice(["No file needs restoring.", ...preview(plan)].join("\n"));
   else {
     if (staying) {

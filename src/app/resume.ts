@@ -39,7 +39,8 @@ export async function continueSession(chat: Chat, reference: string | undefined)
   } catch (error) {
     warnOfDamage(ui, error);
   }
-  if (!chat.session) ui.notice("There is no session to continue in this workspace; starting a new one.", "warning");
+  const where = reference === undefined ? " in this workspace" : "";
+  if (!chat.session) ui.notice(`There is no session to continue${where}; starting a new one.`, "warning");
 }
 
 /** Outside the repository, which may have come from anyone. */

@@ -89,6 +89,8 @@ export class Redaction {
   /** Removes what no ref leads to and either holds the text or is among `former`. */
   removeLeftovers(former: (oid: string) => boolean): void {
     const { objects, disk, path } = this.repository;
+    // First, since a pack that a killed process left halfway may hold the text too.
+    this.repository.clearLeftovers();
     const needed = reachable(objects, tipsOf(this.repository).values());
     const holdsText = (oid: string): boolean => {
       const { body } = objects.read(oid);
@@ -98,7 +100,6 @@ export class Redaction {
       objects,
       new Set(objects.list().filter((oid) => !needed.has(oid) && (former(oid) || holdsText(oid)))),
     );
-    for (const folder of [objects.folder, objects.packFolder]) disk.sweep(folder);
     // Stock git's notes of commits that are gone now.
     const notes = ["logs", "FETCH_HEAD", "ORIG_HEAD", "objects/info/commit-graph", "objects/info/commit-graphs"];
     if (this.changesRefs) for (const name of notes) disk.removeTree(`${path}/${name}`);

@@ -5,6 +5,7 @@ import type { Session } from "../store/session.ts";
 import type { Family } from "./families.ts";
 import { Incoming, NOTHING_RECEIVED, type Received } from "./incoming.ts";
 import { type Listing, remoteRef, STATE_REF } from "./layout.ts";
+import { checkLimit } from "./limits.ts";
 import { Link, type Surroundings } from "./link.ts";
 import { avoidVacant } from "./move-refs.ts";
 import { Outgoing } from "./outgoing.ts";
@@ -98,7 +99,12 @@ export class Transfer {
     const { transport, signal, beforeSending } = this.#options;
     const opened = await this.#each(
       families.map((family) => [family, undefined]),
-      async (family) => this.#links(family, staging),
+      async (family) => {
+        const links = this.#links(family, staging);
+        // Before fetching, which takes git minutes for that many.
+        for (const link of links) checkLimit("refs", link.theirs().size);
+        return links;
+      },
     );
     const all = opened.flatMap(([, links]) => links);
     staging.setRefs(new Map(all.flatMap((link) => link.shared()).map((oid) => [`refs/shared/${oid}`, oid])));

@@ -16,7 +16,6 @@ export function refusal(problem: string): CoppiceError {
 }
 
 export function validateRefs(tips: Tips): void {
-  checkLimit("refs", tips.size);
   const names = [...tips.keys()];
   if (!names.some((ref) => ref.startsWith(BRANCHES))) throw refusal("it has no branch");
   const folded = names.map((ref) => `${ref.toLowerCase()}/`).sort();

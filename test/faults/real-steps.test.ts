@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { findDamage } from "../../src/store/doctor/check.ts";
 import { installation } from "../support/cli.ts";
-import { git, scratch } from "../support/scratch.ts";
+import { git, scratch, writeFiles } from "../support/scratch.ts";
 import { assistant, diskStore, spoken, user } from "../support/stores.ts";
 import { tree } from "../workspace/harness.ts";
 import { seeded, shareOf } from "./share.ts";
@@ -94,3 +94,42 @@ test.for(["a new session", "more of a session"])("pulling %s is whole or absent"
   }
   await annotate(await tryEveryStep(here, ["pull", remote, "shared"]));
 });
+
+function beforeRestore() {
+  const coppice = installation();
+  const session = sessionIn(coppice);
+  const files = (states: Record<string, string | null>) => ({
+    files: Object.entries(states).map(([path, text]) => ({
+      path,
+      content: text === null ? null : { mode: "file" as const, data: Buffer.from(text) },
+    })),
+  });
+  const { commit } = session.append(user("change them"));
+  session.append({ kind: "files", text: "before" }, files({ a: "old", "in/b": "old", deleted: "old" }));
+  const changed = files({ a: "new", "in/b": "new", deleted: null, "made/c": "new" });
+  session.append({ kind: "tool", callId: "1", tool: "shell", text: "done" }, changed);
+  writeFiles(coppice.cwd, { a: "edited by hand", "in/b": "new", "made/c": "new" });
+  return { coppice, session, args: ["rewind", commit, "--files-only", "--yes"] };
+}
+
+test("restoring files is whole or absent", LONG, async ({ annotate }) => {
+  const { coppice, session, args } = beforeRestore();
+  const editIsKept = () => expect(git(session.path, "log", "--all", "-p")).toContain("edited by hand");
+  await annotate(await tryEveryStep(coppice, args, editIsKept));
+});
+
+test.each([false, true])(
+  "a killed restore is taken back unless its files were edited since (edited: %s)",
+  async (edited) => {
+    const { coppice, args } = beforeRestore();
+    const before = tree(coppice.cwd);
+    const FAULT = `kill:rename ${coppice.cwd}/in/`;
+    await coppice.run(args, {
+      env: { NODE_OPTIONS: `--require "${INJECT}"`, FAULT, FAULT_LOG: join(scratch(), "steps") },
+    });
+    expect(tree(coppice.cwd)).toMatchObject({ a: "old", "in/b": "new" });
+    if (edited) writeFiles(coppice.cwd, { a: "edited again" });
+    expect((await coppice.run(["show"])).stderr).toContain("was cut short");
+    expect(tree(coppice.cwd)).toEqual(edited ? { a: "edited again", deleted: "old", "in/b": "new" } : before);
+  },
+);

@@ -126,3 +126,12 @@ test("a healthy resume reads back only to the checkpoint", () => {
   expect(read).toContain(loosePath(session.path, session.head));
   expect(read.filter((path) => old.includes(path))).toEqual([]);
 });
+
+test.each([["-c"], ["-s", "patient"]])("%s starts fresh when the first message is lost", async (...args) => {
+  const { coppice, session, commits, sent } = await patient();
+  zero(loosePath(session.path, commits[0]!));
+  const before = contents(session.path);
+  const result = await coppice.run([...args, "next"]);
+  expect(result).toMatchObject({ code: 0, stderr: expect.stringMatching(/No intact state.*starting a new one/s) });
+  expect([sent(), contents(session.path)]).toEqual([["next"], before]);
+});

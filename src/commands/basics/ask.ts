@@ -1,6 +1,6 @@
 import { typedPrompt } from "../../app/mentions.ts";
 import { readPipedText } from "../../app/piped-input.ts";
-import { latestSession } from "../../app/resume.ts";
+import { continueSession } from "../../app/resume.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { CHAT_OPTIONS, reportOutcome } from "../turns.ts";
@@ -21,13 +21,7 @@ export default defineCommand({
     chat.chosen = { model: input.model, agent: input.agent };
     if (input.sandbox) chat.options.sandbox = {};
     const piped = process.stdin.isTTY ? "" : await readPipedText(ui, context.signal);
-    if (context.reference !== undefined) await context.session();
-    else if (input.continue) {
-      const latest = await latestSession(app, ui);
-      if (latest) await chat.open(latest);
-      else ui.notice("There is no session to continue in this workspace; starting a new one.", "warning");
-    }
-    chat.session?.settle();
+    if (input.continue || context.reference !== undefined) await continueSession(chat, context.reference);
     const origin = chat.session?.workspace;
     if (origin && origin !== app.workspace) {
       ui.notice(`This session is from ${origin}, but its tools will work here, in ${app.workspace}.`, "warning");
