@@ -16,6 +16,9 @@ import { editorDialogs } from "./dialogs.ts";
 import { mcpSettings, promptOf, textOf } from "./input.ts";
 import { Updates } from "./updates.ts";
 
+/** In characters. The protocol's own library drops the connection at a message of 32 MiB. */
+const LONGEST_RESULT = 1_000_000;
+
 /** One conversation in the editor. Its id is its first session's, and stays when a command opens another. */
 export class Thread {
   readonly id: string;
@@ -104,7 +107,9 @@ export class Thread {
     });
     try {
       const text = forTerminal((await runSlashLine(this.#caller(signal), line)).render(), false);
-      if (text) this.#updates.say(fenced(text));
+      if (text) this.#updates.say(fenced(text.slice(0, LONGEST_RESULT)));
+      if (text.length > LONGEST_RESULT)
+        this.#updates.say(`Cut short. \`coppice ${line.name}\` in a shell prints all of it.`);
     } catch (error) {
       if (!(error instanceof CoppiceError)) throw error;
       if (!hasCode(error, "cancelled")) this.#updates.say(fenced(describeError(error)));

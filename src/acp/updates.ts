@@ -19,6 +19,8 @@ const KINDS = new Map<string, acp.ToolKind>([
   ["task", "think"],
 ]);
 const LARGEST_DIFF_BYTES = 1024 * 1024;
+/** Far below the size at which editors drop the connection. */
+const CHUNK = /.{1,100000}/gsu;
 const MOST_DIFFS = 50;
 const LIVE_OUTPUT_CHARS = 4000;
 
@@ -119,6 +121,6 @@ export class Updates {
   }
 
   #chunk(sessionUpdate: `${"user_message" | "agent_message" | "agent_thought"}_chunk`, text: string): void {
-    if (text) this.send({ sessionUpdate, content: { type: "text", text } });
+    for (const [part] of text.matchAll(CHUNK)) this.send({ sessionUpdate, content: { type: "text", text: part } });
   }
 }

@@ -20,8 +20,7 @@ export async function openSession(app: App, ui: Interaction, reference: string):
 
 /** The session that this workspace continues by default, if it has one of which something is intact. */
 export async function latestSession(app: App, ui: Interaction): Promise<Session | undefined> {
-  await adoptMovedSessions(app, ui);
-  const latest = app.store.latest(app.workspace);
+  const latest = await withMovedSessions(app, ui, () => app.store.latest(app.workspace));
   return latest && openSession(app, ui, latest.id).catch((error) => warnOfDamage(ui, error));
 }
 
@@ -66,10 +65,20 @@ function warnOfDamage(ui: Interaction, error: unknown): undefined {
 
 /** Gives this workspace the sessions of its project whose folder is gone, and those that never had one here. */
 export async function adoptMovedSessions(app: App, ui: Interaction): Promise<void> {
+  await withMovedSessions(app, ui, () => app.store.catalogue.entries({ workspace: app.workspace }));
+}
+
+/** Reads the catalogue, and again only if that showed sessions to adopt: each reading looks at every repository. */
+export async function withMovedSessions<T>(app: App, ui: Interaction, read: () => T): Promise<T> {
+  const first = read();
+  return (await adopt(app, ui)) ? read() : first;
+}
+
+async function adopt(app: App, ui: Interaction): Promise<boolean> {
   const { store, workspace } = app;
-  const elsewhere = store.catalogue.entries().filter((entry) => entry.marks && entry.workspace !== workspace);
+  const elsewhere = store.catalogue.lastSeen().filter((entry) => entry.marks && entry.workspace !== workspace);
   const homeless = [...new Set(elsewhere.map((entry) => entry.workspace))].filter((folder) => !app.disk.stat(folder));
-  if (homeless.length === 0) return;
+  if (homeless.length === 0) return false;
   const { placementOf } = await import("./project-identity.ts");
   const placement = await placementOf(app);
   const sameProject = elsewhere.filter(({ marks }) => marks?.some((mark) => placement.marks?.includes(mark)));
@@ -80,4 +89,5 @@ export async function adoptMovedSessions(app: App, ui: Interaction): Promise<voi
       ui.notice(`This project was moved from ${folder}; found ${plural(moved.length, "session")} of it.`);
     }
   }
+  return sameProject.some((entry) => homeless.includes(entry.workspace));
 }

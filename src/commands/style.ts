@@ -20,9 +20,10 @@ export const cyan: (text: string) => string = style(36, 39);
 
 /** Rendered text as it may be shown: its only escape codes are our own colours. */
 export function forTerminal(rendered: string, colour: boolean): string {
+  if (!colour) return printable(rendered).replace(MARKS, "");
   return printable(rendered).replace(MARKS, (mark) => {
     const code = CODES[mark.charCodeAt(0) - FIRST_MARK];
-    return colour && code ? `\x1b[${code}m` : "";
+    return code ? `\x1b[${code}m` : "";
   });
 }
 
@@ -36,13 +37,23 @@ export function colourDiff(diff: string): string {
 /** Aligns cells in columns. */
 export function table(rows: string[][]): string {
   const widths: number[] = [];
-  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, width(cell));
-  const padded = (cell: string, at: number): string => cell + " ".repeat((widths[at] ?? 0) - width(cell));
-  return rows.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
+  const measured = rows.map((row) =>
+    row.map((cell, at) => {
+      const own = width(cell);
+      widths[at] = Math.max(widths[at] ?? 0, own);
+      return { cell, own };
+    }),
+  );
+  const padded = ({ cell, own }: { cell: string; own: number }, at: number): string =>
+    cell + " ".repeat((widths[at] ?? 0) - own);
+  return measured.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
 }
 
+/** Nothing below U+1100, and no punctuation such as `…`, is wide. */
 function width(cell: string): number {
+  const shown = cell.replace(MARKS, "");
+  if (!/[\u1100-\u2000\u2100-\uffff]/.test(shown)) return shown.length;
   let columns = 0;
-  for (const char of cell.replace(MARKS, "")) columns += char < "\x7f" ? 1 : eastAsianWidth(char.codePointAt(0) ?? 0);
+  for (const char of shown) columns += eastAsianWidth(char.codePointAt(0) ?? 0);
   return columns;
 }

@@ -11,7 +11,10 @@ export function printable(text: string): string {
 /** The start of a text on one printable line of at most `length` characters. */
 export function oneLine(text: string, length: number): string {
   const start = text.trimStart().slice(0, length * 4);
-  const chars = [...printable(start.replace(/\s+/g, " ").trimEnd())];
+  const line = start.replace(/\s\s+|[^\S ]/g, " ").trimEnd();
+  // Long listings are mostly ASCII, which needs neither cleaning nor counting by code point.
+  if (!/[^ -~]/.test(line)) return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+  const chars = [...printable(line)];
   return chars.length > length ? `${chars.slice(0, length - 1).join("")}…` : chars.join("");
 }
 

@@ -55,6 +55,11 @@ export class Catalogue {
     return entries.sort(newestFirst);
   }
 
+  /** Every session as the last call of `entries` left it, without looking at the disk again. */
+  lastSeen(): CatalogueEntry[] {
+    return this.#load().sessions;
+  }
+
   /** Takes totals that were counted elsewhere, by session id. */
   keepTotals(counted: Map<string, Totals>): void {
     const news = [...counted].filter(([id, { head }]) => this.#totals().get(id)?.head !== head);

@@ -1,4 +1,4 @@
-import { adoptMovedSessions } from "../../app/resume.ts";
+import { withMovedSessions } from "../../app/resume.ts";
 import type { SessionSummary } from "../../store/store.ts";
 import type { CommandContext } from "../command.ts";
 import { formatAge, formatTokens } from "../quantities.ts";
@@ -9,8 +9,8 @@ export interface Scope {
 }
 
 export async function listSessions({ app, ui }: CommandContext, { all, active }: Scope): Promise<SessionSummary[]> {
-  if (!all) await adoptMovedSessions(app, ui);
-  return app.store.list(all ? undefined : app.workspace).filter(({ status }) => !active || status === "busy");
+  const sessions = all ? app.store.list() : await withMovedSessions(app, ui, () => app.store.list(app.workspace));
+  return sessions.filter(({ status }) => !active || status === "busy");
 }
 
 /** Age, status, tokens, and with `all` the workspace. */
