@@ -69,8 +69,8 @@ export async function adoptMovedSessions(app: App, ui: Interaction): Promise<voi
 }
 
 /** Reads the catalogue, and again only if that showed sessions to adopt: each reading looks at every repository. */
-export async function withMovedSessions<T>(app: App, ui: Interaction, read: () => T): Promise<T> {
-  const first = read();
+export async function withMovedSessions<T>(app: App, ui: Interaction, read: () => T | Promise<T>): Promise<T> {
+  const first = await read();
   return (await adopt(app, ui)) ? read() : first;
 }
 
