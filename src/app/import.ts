@@ -27,7 +27,8 @@ export interface ImportRequest {
 
 const PROGRESS_EVERY_MS = 100;
 /** From here on, the garbage that V8 lets pile up is worth the time that it takes to collect sooner. */
-const MANY_SESSIONS = 2000;
+const MANY_SESSIONS = 10;
+const FRUGAL = ["--semi-space-growth-factor=1", "--heap-growing-percent=50"];
 
 export async function importHistory(app: App, ui: Interaction, request: ImportRequest): Promise<ImportReport> {
   // A stream is read once, and telling a format or opening an archive takes more. So it is copied to a private file.
@@ -133,7 +134,7 @@ async function importInto(app: App, ui: Interaction, sources: Source[], request:
     onCreated: (session, written) => warmUp.add(session, written),
     onProgress({ done, total, sessions }) {
       // Only in a shell, where the process ends with the import.
-      if (sessions === MANY_SESSIONS && request.ownsStdin) setFlagsFromString("--heap-growing-percent=30");
+      if (sessions === MANY_SESSIONS && request.ownsStdin) for (const flag of FRUGAL) setFlagsFromString(flag);
       progress(`Importing file ${Math.min(done + 1, total)} of ${total}: ${plural(sessions, "session")} so far`);
     },
   });

@@ -29,7 +29,7 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
   try {
     const { name, words } = await route(argv);
     const command = await loadCommand(name);
-    const input = parseWords(name, command, words);
+    const input = await parseWords(name, command, words);
     const app = input.noSave ? await unsavedApp(env, input, output) : new App(env, process.cwd());
     const chat = new Chat(app, output, { yes: Boolean(input.yes) });
     chat.on((event) => output.show(chat, event, Boolean(input.json)));

@@ -1,4 +1,3 @@
-import { Cli, Command as Parsed, Option as Take } from "clipanion";
 import { CoppiceError } from "../core/errors.ts";
 import type { Command, Option, Options } from "./command.ts";
 import { flagOf, usageOf } from "./usage.ts";
@@ -38,15 +37,15 @@ export function splitWords(words: string[], options: Options): { named: number[]
 }
 
 /** A shell's words as a command's input, common options included. */
-export function parseWords(name: string, command: Command, words: string[]): Values {
+export async function parseWords(name: string, command: Command, words: string[]): Promise<Values> {
   const options = optionsOf(command);
   const { named, plain } = splitWords(words, options);
   const at = (index: number): string => words[index] ?? "";
-  return bind(name, command, parseOptions(name, command, named.map(at)), plain.map(at));
+  return bind(name, command, await parseOptions(name, command, named.map(at)), plain.map(at));
 }
 
 /** The rest of a `/command` line. Quotes group words, but free text is kept as typed, stray quotes and all. */
-export function parseLine(name: string, command: Command, line: string): Values {
+export async function parseLine(name: string, command: Command, line: string): Promise<Values> {
   const tokens = [...line.matchAll(/(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g)];
   const word = (index: number): string => tokens[index]?.[1] ?? tokens[index]?.[2] ?? tokens[index]?.[0] ?? "";
   const options = optionsOf(command);
@@ -63,7 +62,7 @@ export function parseLine(name: string, command: Command, line: string): Values 
   };
   const words =
     text.length > 1 ? [...plain.slice(0, textAt).map(word), text.map(typed).join("").trim()] : plain.map(word);
-  return bind(name, command, parseOptions(name, command, named.map(word)), words);
+  return bind(name, command, await parseOptions(name, command, named.map(word)), words);
 }
 
 function optionsOf(command: Command): Options {
@@ -74,34 +73,26 @@ function flagsOf(key: string, { short }: Option): string[] {
   return short ? [`-${short}`, flagOf(key)] : [flagOf(key)];
 }
 
-function parseOptions(name: string, command: Command, words: string[]): Values {
+async function parseOptions(name: string, command: Command, words: string[]): Promise<Values> {
   const options = Object.entries(optionsOf(command));
   // Clipanion keeps -h and --help for itself.
   const help = words.includes("-h") || words.includes("--help");
-  class Generated extends Parsed {
-    constructor() {
-      super();
-      for (const [key, option] of options.filter(([key]) => key !== "help")) {
-        const flags = flagsOf(key, option).join();
-        const take =
-          option.type === "flag"
-            ? Take.Boolean(flags)
-            : option.type === "list"
-              ? Take.Array(flags)
-              : Take.String(flags);
-        Object.assign(this, { [`$${key}`]: take });
-      }
-    }
-    async execute(): Promise<void> {}
-  }
   let parsed: Values = {};
-  try {
-    if (words.length > 0 && !help) parsed = Cli.from([Generated]).process(words) as unknown as Values;
-  } catch (error) {
-    throw wrongUsage(name, command, (error as Error).message.split("\n")[0] ?? "");
+  if (words.length > 0 && !help) {
+    const { readOptions } = await import("./read-options.ts");
+    try {
+      parsed = readOptions(
+        options
+          .filter(([key]) => key !== "help")
+          .map(([key, option]) => ({ key, ...option, flags: flagsOf(key, option) })),
+        words,
+      );
+    } catch (error) {
+      throw wrongUsage(name, command, (error as Error).message.split("\n")[0] ?? "");
+    }
   }
   const values = options.map(([key, { type }]): [string, unknown] => {
-    const value = parsed[`$${key}`];
+    const value = parsed[key];
     if (value === undefined) return [key, type === "flag" ? false : type === "list" ? [] : undefined];
     if (type !== "number") return [key, value];
     if (!/^\d+(\.\d+)?$/.test(String(value))) throw wrongUsage(name, command, `${flagOf(key)} takes a number`);

@@ -65,7 +65,7 @@ export function splitSlashLine(line: string): { name: string; rest: string } | u
 
 export async function runSlashLine(caller: Caller, line: { name: string; rest: string }): Promise<CommandResult> {
   const command = await loadCommand(line.name);
-  const input = parseLine(line.name, command, line.rest);
+  const input = await parseLine(line.name, command, line.rest);
   // Whoever asks for data wants no picker.
   const surface = input.json && !command.surfaces ? "remote" : caller.surface;
   const result = await runCommand({ ...caller, surface }, line.name, command, input);

@@ -40,9 +40,7 @@ export class Settled {
   }
 }
 
-/** The catalogue's stamp changes with every ref and HEAD, and is empty while it cannot be trusted. */
 function signatureOf(entry: CatalogueEntry, { sessions }: Listing): string | undefined {
   const theirs = Array.from(sessions.get(entry.id) ?? [], ([ref, oid]) => `${ref} ${oid}`).sort();
-  const stamp = "stamp" in entry ? String(entry.stamp) : "";
-  return stamp ? `${stamp} ${theirs.join(" ")}` : undefined;
+  return entry.stamp.length > 0 ? `${entry.stamp} ${theirs.join(" ")}` : undefined;
 }

@@ -10,8 +10,6 @@ export interface Cached extends CatalogueEntry {
   key: string;
   /** Folders under `refs`. Git changes every ref, HEAD and config by a rename, which alters its folder's time. */
   folders: string[];
-  /** The times of the repository's own folder and of those. Empty when they cannot be trusted. */
-  stamp: number[];
 }
 
 export interface Contents {

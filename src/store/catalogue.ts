@@ -13,6 +13,8 @@ const SAVING_MS_PER_SESSION = 0.002;
 export interface CatalogueEntry extends Facts {
   id: string;
   path: string;
+  /** The times of its folders, which change with every ref and HEAD. Empty when they cannot be trusted. */
+  stamp: number[];
   /** Present once asked for. */
   totals?: Totals;
   /** Why it cannot be read. */

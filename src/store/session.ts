@@ -95,6 +95,8 @@ export class Session {
     if (this.#retreat) return;
     const target = this.repository.refs.head();
     const head = OID.test(target) ? target : this.repository.refs.read(target);
+    // Another process may have left that branch, and removed it, between the two reads.
+    if (!head && this.repository.refs.head() !== target) return void this.reload();
     if (!head) throw damaged(`The active branch ${target} is missing from ${this.path}`);
     this.#branch = OID.test(target) ? "detached" : target.slice(BRANCHES.length);
     this.#head = head;
@@ -131,6 +133,7 @@ export class Session {
   /** Until `endTurn`, no other turn is written between this one's messages. */
   beginTurn(): void {
     this.endTurn();
+    this.#checkPresent();
     this.#prepareToWrite();
     this.#endTurn = this.#turns.claim(this.id, this.#branch, this.#head);
     const { refs } = this.repository;
@@ -160,6 +163,7 @@ export class Session {
   }
 
   save(batch: Batch): void {
+    this.#checkPresent();
     this.checkWritable();
     batch.objects.write(this.repository.objects);
   }
@@ -196,7 +200,9 @@ export class Session {
 
   tags(): Map<string, string> {
     const { refs, objects } = this.repository;
-    return new Map(Array.from(refs.list(TAGS), ([name, oid]) => [name, peel(objects, oid)]));
+    const peeled = Array.from(refs.list(TAGS), ([name, oid]): [string, string] => [name, peel(objects, oid)]);
+    // Stock git can tag a tree or a blob too.
+    return new Map(peeled.filter(([, oid]) => objects.read(oid).type === "commit"));
   }
 
   /** The commits from which every message is reached, the head first. An unreadable ref is an error, not a gap. */
@@ -259,6 +265,14 @@ export class Session {
     this.repository.config.update({ "coppice.used": String(this.#now()), "coppice.background": undefined });
   }
 
+  /** Writing would make the folder again, as a broken repository. */
+  #checkPresent(): void {
+    if (this.repository.disk.stat(this.repository.objects.folder)) return;
+    throw new CoppiceError("conflict", `The session ${this.id} was deleted meanwhile`, {
+      hint: `\`trash restore ${this.id}\` brings it back, and /new starts another.`,
+    });
+  }
+
   #prepareToWrite(): void {
     this.checkWritable();
     if (!this.#retreat) return;
@@ -270,6 +284,13 @@ export class Session {
 
   #diverge(commit: string, inTurn: boolean): void {
     this.endTurn();
+    // `redact` removes the commits that it rewrites, and a branch at one of them would be broken.
+    const { objects } = this.repository;
+    objects.packs();
+    if (!objects.has(this.#head)) {
+      const hint = `Open it again: /use ${this.id}.`;
+      throw new CoppiceError("conflict", "Another process has rewritten this session's history", { hint });
+    }
     this.#branch = this.createBranch(this.#branch.replace(/-\d+$/, ""), commit);
     if (inTurn) this.#endTurn = this.#turns.claim(this.id, this.#branch, this.#head) ?? (() => {});
   }

@@ -71,7 +71,7 @@ export function apiRoutes(chats: Chats, frontEnds: FrontEnds): Hono<{ Bindings: 
     const typed = splitSlashLine(line);
     if (!typed) throw new CoppiceError("usage", "The line is not a /command", { hint: "Send prompts to /api/chat." });
     const command = await loadCommand(typed.name);
-    const input = parseLine(typed.name, command, typed.rest);
+    const input = await parseLine(typed.name, command, typed.rest);
     return run(c, typed.name, command, { ...input, yes: yes || input.yes }, open);
   });
 

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { removeObjects } from "../../src/store/git/packing.ts";
 import * as library from "../../src/store/index.ts";
 import { awkwardText } from "../support/awkward-text.ts";
-import { assistant, bothStores, reopened, sessionWith, spoken, user } from "../support/stores.ts";
+import { assistant, bothStores, memoryStore, reopened, sessionWith, spoken, user } from "../support/stores.ts";
 
 test("the library's exports are pinned", () => {
   expect(Object.keys(library).sort()).toEqual([
@@ -148,4 +149,20 @@ describe.each(bothStores)("on $on", ({ makeStore }) => {
     expect(() => store.find("aa")).toThrow(/aa11.*aa22/s);
     expect(() => store.find("../x")).toThrow(/no session/);
   });
+});
+
+test("a writer whose session was deleted, or whose history was rewritten, is refused and damages nothing", () => {
+  const store = memoryStore();
+  const idle = sessionWith(store, "1", "2");
+  const other = reopened(store).open(idle.id);
+  other.moveBranch("main", other.head, other.resolve("HEAD~1"));
+  removeObjects(other.repository.objects, new Set([idle.head]));
+  expect(() => idle.beginTurn()).toThrow(/rewritten/);
+  expect([...other.branches().keys()]).toEqual(["main"]);
+
+  other.reload();
+  store.disk.removeTree(other.path);
+  expect(() => other.beginTurn()).toThrow(/deleted/);
+  expect(() => other.append(user("3"))).toThrow();
+  expect(store.has(other.id)).toBe(false);
 });

@@ -14,7 +14,8 @@ export default defineCommand({
 });
 
 export async function useSession({ app, chat, ui }: CommandContext, session: Session): Promise<void> {
-  if (session.id !== chat.session?.id) {
+  const isBehind = session.head !== chat.session?.head && !chat.running;
+  if (session.id !== chat.session?.id || isBehind) {
     session.settle();
     await chat.open(session);
   }
