@@ -1,7 +1,7 @@
 import { type Entry, isKind, type Message, type Settings } from "../core/message.ts";
 import { textForModel } from "./request.ts";
 
-export const CHARS_PER_TOKEN = 4;
+const CHARS_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1000;
 
 /** The model and agent that the session was last set to. Another tool's choices do not carry over. */

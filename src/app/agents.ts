@@ -14,7 +14,7 @@ export interface Agent {
 }
 
 export const DEFAULT_AGENT = "build";
-export const READING_TOOLS: readonly string[] = ["read", "grep", "glob", "recall"];
+const READING_TOOLS: readonly string[] = ["read", "grep", "glob", "recall"];
 
 const BUILT_IN: Agent[] = [
   {

@@ -4,7 +4,7 @@ export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-export function optionUsage(key: string, { type, short }: Option): string {
+function optionUsage(key: string, { type, short }: Option): string {
   const value = type === "flag" ? "" : type === "number" ? " N" : ` ${flagOf(key).slice(2).toUpperCase()}`;
   return `${short ? `-${short}, ` : ""}${flagOf(key)}${value}`;
 }

@@ -22,7 +22,7 @@ function assetId(path: string): string | undefined {
   return /^file[-_][a-z0-9]+/i.exec(basename(path))?.[0];
 }
 
-export function isAsset(path: string): boolean {
+function isAsset(path: string): boolean {
   return assetId(path) !== undefined;
 }
 

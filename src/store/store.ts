@@ -65,7 +65,7 @@ export interface SessionSummary {
   problem?: string;
 }
 
-export function newSessionId(): string {
+function newSessionId(): string {
   return randomHex(12);
 }
 

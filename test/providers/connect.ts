@@ -5,7 +5,7 @@ import { mockModel } from "../support/mock-model-fixture.ts";
 
 export const APIS = ["chat", "responses"] as const;
 export const KEY = "test-key-0123456789";
-export const READ = {
+const READ = {
   name: "read",
   description: "Reads a file.",
   parameters: { type: "object", properties: { path: { type: "string" } } },

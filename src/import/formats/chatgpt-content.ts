@@ -12,7 +12,7 @@ const SIGNATURES: [RegExp, string][] = [
 ];
 
 /** The text of a message, whichever `content_type` it has. */
-export function textOf(message: Json): string {
+function textOf(message: Json): string {
   const content = object(message.content);
   const parts = list(content.parts).map((part) => string(object(part).text ?? part));
   const thoughts = objects(content.thoughts).map((each) => `${string(each.summary)}\n${string(each.content)}`.trim());

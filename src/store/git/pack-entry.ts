@@ -1,8 +1,8 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import { type GitObject, PACK_TYPES } from "./object.ts";
 
-export const OFFSET_DELTA = 6;
-export const REF_DELTA = 7;
+const OFFSET_DELTA = 6;
+const REF_DELTA = 7;
 
 /** The longest that a header can be: size, and a base. */
 export const MAX_HEADER = 32;
