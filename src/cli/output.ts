@@ -6,6 +6,7 @@ import { dim, forTerminal, red, yellow } from "../commands/style.ts";
 import { hasCode } from "../core/errors.ts";
 import { describeCall } from "../core/headline.ts";
 import { oneLine } from "../core/text.ts";
+import { ReplyStream } from "./reply-stream.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 /** Without a terminal, progress is a line of the log now and then. */
@@ -13,9 +14,9 @@ const LOGGED_PROGRESS_MS = 2000;
 
 /** Results go to stdout; progress, notices and errors to stderr. */
 export class Output implements Interaction {
+  readonly reply: ReplyStream = new ReplyStream((text) => this.#write(process.stdout, text));
   readonly #env: Environment;
   readonly #dialogs: Dialogs;
-  #midLine = false;
   #showsProgress = false;
   #progressAt = Date.now();
 
@@ -47,7 +48,7 @@ export class Output implements Interaction {
       if (this.#showsProgress) process.stderr.write(CLEAR_LINE);
       this.#showsProgress = false;
     } else if (process.stderr.isTTY) {
-      this.#endLine();
+      this.reply.end();
       process.stderr.write(CLEAR_LINE + oneLine(text, (process.stderr.columns || 80) - 1));
       this.#showsProgress = true;
     } else if (Date.now() - this.#progressAt > LOGGED_PROGRESS_MS) {
@@ -57,7 +58,7 @@ export class Output implements Interaction {
   }
 
   result(rendered: string): void {
-    this.#endLine();
+    this.reply.end();
     if (rendered) this.#write(process.stdout, `${rendered}\n`);
   }
 
@@ -68,31 +69,25 @@ export class Output implements Interaction {
   show(chat: Chat, event: ChatEvent, asJson: boolean): void {
     if (event.type === "moved" || event.type === "exit") return;
     if (event.type === "retry") {
+      this.reply.discard();
       const wait = (event.delayMs / 1000).toFixed(1);
       this.notice(`Retrying in ${wait}s (${event.attempt} of ${event.attempts}): ${event.reason}`, "warning");
     }
     if (asJson) {
       // A command that only records something prints its result, not an event as well.
       if (event.type !== "entry" || chat.answering) this.data(eventJson(chat, event));
-    } else if (event.type === "text" && event.delta) {
-      this.#write(process.stdout, event.delta);
-      this.#midLine = !event.delta.endsWith("\n");
-    } else if (event.type === "tool-start") this.#aside(dim(`→ ${oneLine(describeCall(event.call), 160)}`));
+    } else if (event.type === "text") this.reply.add(event.delta);
+    else if (event.type === "tool-start") this.#aside(dim(`→ ${oneLine(describeCall(event.call), 160)}`));
     else if (event.type === "entry") {
-      this.#endLine();
+      this.reply.end();
       const { message } = event.entry;
       if (message.kind === "tool" && message.failure === "error") this.#aside(dim(`  ${oneLine(message.text, 160)}`));
     }
   }
 
   #aside(rendered: string): void {
-    this.#endLine();
+    this.reply.end();
     this.#write(process.stderr, `${rendered}\n`);
-  }
-
-  #endLine(): void {
-    if (this.#midLine) process.stdout.write("\n");
-    this.#midLine = false;
   }
 
   #write(stream: NodeJS.WriteStream, rendered: string): void {

@@ -38,7 +38,10 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
     const caller = { chat, surface: "shell" as const, frontEnds, signal: stopping.signal };
     const result = await runCommand(caller, name, command, input).finally(() => app.close());
     if (result.data !== undefined) input.json ? output.data(result.data) : output.result(result.render());
-    return result.failed ? 1 : 0;
+    if (output.reply.garbled) {
+      output.error("The output holds the start of a cut reply before the whole one. `coppice show` has it clean.");
+    }
+    return result.failed || output.reply.garbled ? 1 : 0;
   } catch (error) {
     if (stopping.signal.aborted) return INTERRUPTED;
     output.error(describeError(error));

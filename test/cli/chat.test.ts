@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { LLMock } from "@copilotkit/aimock";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { installation } from "../support/cli.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
 import { fsck, git, project, scratch, writeFiles } from "../support/scratch.ts";
@@ -193,4 +194,30 @@ test("slips and wrong usage exit with 2 and reach no model; sentences do", async
   }
   for (const args of [["hello"], ["how", "are", "you"], ["ask", "show"], ["--", "show"]]) await coppice.ok(...args);
   expect(mock.requests.map(({ prompt }) => prompt)).toEqual(["hello", "how are you", "show", "show"]);
+});
+
+test.each(["chat", "responses"])("a turn with tools against aimock's %s API reads as the conversation", async (api) => {
+  const aimock = new LLMock({ port: 0, host: "127.0.0.1" });
+  aimock.on({ hasToolResult: true }, { content: "It says hello." });
+  aimock.onMessage("look", { toolCalls: [{ name: "read", arguments: '{"path":"README.md"}' }] });
+  const providers = { mock: { baseUrl: `${await aimock.start()}/v1`, api } };
+  onTestFinished(() => aimock.stop());
+  const coppice = installation({ cwd: project() });
+  writeFiles(coppice.home, { "config.json": JSON.stringify({ model: "mock/gpt-5", providers }) });
+  expect(await coppice.ok("have a look")).toBe("It says hello.\n");
+  const path = (await coppice.ok("path")).trim();
+  fsck(path);
+  expect(git(path, "log", "-4", "--reverse", "--format=%s").split("\n")).toEqual([
+    "user: have a look",
+    "assistant: read README.md",
+    "tool: read: 1 hello",
+    "assistant: It says hello.",
+  ]);
+});
+
+test("a script is never told that output with a cut attempt in it is good", async () => {
+  const seen = () => vi.waitUntil(() => running.output.stdout.includes("half"), 30_000);
+  const mock = await mockModel([() => ({ text: "half", until: seen(), cut: true }), "the whole answer"]);
+  const running = installation({ env: mock.env }).start(["a question"]);
+  expect(await running.done).toMatchObject({ code: 1, stdout: "half\nthe whole answer\n" });
 });
