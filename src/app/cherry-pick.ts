@@ -1,22 +1,23 @@
 import { CoppiceError } from "../core/errors.ts";
 import { type Entry, isKind, type Message } from "../core/message.ts";
+import { commitsBeyond } from "../store/git/difference.ts";
 import type { Session } from "../store/session.ts";
+import type { Store } from "../store/store.ts";
+import { COPY_OF } from "../store/stretches.ts";
 import { filesCaveat, type Source } from "./merge-source.ts";
 import { startsTurn, turnStart } from "./undo.ts";
 
-const COPY_OF = "cherry-pick:";
-
 /** Copies the turn that the source's commit is part of, all of it or nothing. `copied` is 0 if it is here already. */
-export function cherryPick(session: Session, source: Source): { turn: Entry; copied: number } {
+export function cherryPick(store: Store, session: Session, source: Source): { turn: Entry; copied: number } {
   const turn = turnStart(source.session.history, source.commit);
   if (!turn || !isKind(turn, "user")) {
     throw new CoppiceError("usage", `The ${source.label} is not part of a turn that starts with a prompt`, {
       hint: "Name a prompt, or a reply to one; `tree` shows them.",
     });
   }
-  for (const entry of session.history.walk(session.head)) {
-    if (originalOf(entry) === originalOf(turn)) return { turn, copied: 0 };
-  }
+  const { landmarks } = store.catalogue.stretches.line(session.history, session.head);
+  const original = originalOf(turn);
+  if (landmarks.some(({ commit, copyOf }) => (copyOf ?? commit) === original)) return { turn, copied: 0 };
   const entries = [...upTo(source.session, turn.commit, source.commit), ...restOfTurn(source)].filter(isSaid);
   const caveat = filesCaveat(source.session, entries);
   const messages = entries.map(copyOf);
@@ -40,7 +41,9 @@ function upTo({ history }: Session, first: string, last: string): Entry[] {
 /** Where a turn went on in several ways, the oldest is followed. */
 function restOfTurn({ session, commit }: Source): Entry[] {
   const next = new Map<string | undefined, Entry>();
-  for (const entry of session.history.graph(session.tips(), (known) => known === commit)) {
+  const tips = session.tips();
+  const beyond = new Set(commitsBeyond(session.repository.objects, tips, [commit]));
+  for (const entry of session.history.graph(tips, (other) => !beyond.has(other))) {
     const rival = next.get(entry.parents[0]);
     if (!startsTurn(entry) && (!rival || entry.message.time < rival.message.time)) next.set(entry.parents[0], entry);
   }

@@ -4,6 +4,7 @@ import type { Entry } from "../core/message.ts";
 import type { StoredChange } from "../store/history.ts";
 import type { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
+import { changesAmong } from "../store/stretches.ts";
 import { unifiedDiff } from "../workspace/index.ts";
 import type { App } from "./app.ts";
 import { agentChanges, notCapturedIn } from "./file-history.ts";
@@ -44,24 +45,28 @@ export interface Comparison {
 /** Every number is folded from the commits. */
 export function compareRuns(store: Store, runs: Run[], include: { patch?: boolean; turns?: boolean } = {}): Comparison {
   const sides = runs.map((run) => {
-    const conversation = run.session.history.conversation(run.commit);
-    const changes = agentChanges(run.session.history, conversation);
-    return { ...run, conversation, changes, files: new Set(changes.map(({ path }) => path)) };
+    const { history } = run.session;
+    const digest = store.catalogue.stretches.line(history, run.commit);
+    const changing = changesAmong(history, digest.landmarks);
+    const changes = agentChanges(history, changing);
+    return { ...run, digest, changing, changes, files: new Set(changes.map(({ path }) => path)) };
   });
   const modifiedBy = (path: string): number => sides.filter(({ files }) => files.has(path)).length;
   const [first, ...others] = sides;
-  const turns = include.turns ? sides.map(({ conversation }) => answersIn(conversation)) : [];
+  const turns = include.turns
+    ? sides.map(({ session, commit }) => answersIn(session.history.conversation(commit)))
+    : [];
   return {
-    runs: sides.map(({ label, session, commit, conversation, files }) => ({
+    runs: sides.map(({ label, session, commit, digest, changing, files }) => ({
       label,
       session: session.id,
       name: session.name(),
       commit,
-      ...summariseRun(store, conversation),
-      filesModified: conversation.some(({ message }) => message.kind === "tool" && message.source) ? null : files.size,
+      ...summariseRun(store, session.history, commit, digest),
+      filesModified: digest.figures.importedResults ? null : files.size,
       files: [...files],
       onlyFiles: [...files].filter((path) => modifiedBy(path) === 1),
-      notCaptured: notCapturedIn(conversation),
+      notCaptured: notCapturedIn(changing),
     })),
     commonFiles: [...(first?.files ?? [])].filter((path) => modifiedBy(path) === sides.length),
     patches:
@@ -140,7 +145,11 @@ export function replayAndOriginal({ store, workspace }: App, session: Session | 
   )
     .map(({ id, lineage }) => {
       const replay = store.open(id);
-      return { replay, lineage, began: replay.history.conversation(replay.head)[0]?.message.time ?? 0 };
+      return {
+        replay,
+        lineage,
+        began: store.catalogue.stretches.line(replay.history, replay.head).landmarks[0]?.time ?? 0,
+      };
     })
     .sort((a, b) => b.began - a.began || a.replay.name().localeCompare(b.replay.name()));
   const [newest] = candidates;

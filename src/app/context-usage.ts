@@ -30,10 +30,8 @@ export async function contextUsage(chat: Chat): Promise<ContextUsage> {
   const window = await model?.contextWindow();
   const usage: ContextUsage = { tokens, window, share: window && tokens / window, model: model?.name, unpriced: 0 };
   const { session } = chat;
-  const messages = session?.history.graph(session.tips()).map(({ message }) => message) ?? [];
-  for (const { cost } of spending(chat.app.store, messages)) {
-    if (cost === undefined) usage.unpriced++;
-    else usage.cost = (usage.cost ?? 0) + cost;
-  }
-  return usage;
+  if (!session) return usage;
+  const { store } = chat.app;
+  const { cost, costMissing = 0 } = spending(store, store.catalogue.stretches.graph(session.history, session.tips()));
+  return { ...usage, unpriced: costMissing, cost };
 }

@@ -1,11 +1,14 @@
 import { type FileContent, sameContent } from "../core/files.ts";
-import type { Entry } from "../core/message.ts";
+import { type Entry, type EntryOf, isKind } from "../core/message.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import type { StoredFile } from "../store/format/layout.ts";
 import type { History, StoredChange } from "../store/history.ts";
 import type { Session } from "../store/session.ts";
 import { snapshotsIn } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
+import { changesAmong, type Digest, startsAmong } from "../store/stretches.ts";
+
+type Landmark = Digest["landmarks"][number];
 
 export interface Recorded extends StoredChange {
   entry: Entry;
@@ -31,22 +34,26 @@ export function recordedChanges(history: History, entries: Entry[]): Recorded[] 
   });
 }
 
-/** What a session knows, on all its branches, of the files that were changed in it. */
+/** What a session knows, on all its branches, of the files that were changed in it. Ask about a tip, a prompt or `also`. */
 export class FileHistory {
-  readonly #entries: Map<string, Entry>;
+  readonly #history: History;
+  readonly #landmarks: Map<string, Landmark>;
   readonly #byPath = new Map<string, Recorded[]>();
 
   readonly #snapshots: Map<string, () => Snapshot>;
 
   constructor(store: Store, session: Session, also: string = session.head) {
     const { history } = session;
-    const entries = history.graph([...session.tips(), also]);
+    const { landmarks } = store.catalogue.stretches.graph(history, [...session.tips(), also]);
     // A fork or clone shares its early prompts with the sessions that it came from, which hold their snapshots.
-    const ancestors = entries.flatMap(({ message }) => ("session" in message && message.session) || []);
+    const ancestors = startsAmong(history, landmarks).flatMap(
+      ({ message }) => ("session" in message && message.session) || [],
+    );
     const holders = ancestors.filter((id) => id !== session.id && store.has(id)).map((id) => store.open(id));
     this.#snapshots = new Map([...holders, session].flatMap(snapshotsIn));
-    this.#entries = new Map(entries.map((entry) => [entry.commit, entry]));
-    const changes = recordedChanges(history, entries);
+    this.#history = history;
+    this.#landmarks = new Map(landmarks.map((landmark) => [landmark.commit, landmark]));
+    const changes = recordedChanges(history, changesAmong(history, landmarks));
     for (const { path, entry } of changes) if (isCaptured(entry)) this.#byPath.set(path, []);
     for (const change of changes) this.#byPath.get(change.path)?.push(change);
   }
@@ -61,12 +68,18 @@ export class FileHistory {
     return this.#byPath.get(path) ?? [];
   }
 
-  /** The conversation from `commit` back to the root. */
-  line(commit: string): Entry[] {
-    const line: Entry[] = [];
-    for (let entry = this.#entries.get(commit); entry; entry = this.#entries.get(entry.parents[0] ?? ""))
-      line.push(entry);
-    return line;
+  /** The last prompt at or before `commit`. */
+  promptAt(commit: string): EntryOf<"user"> | undefined {
+    const prompt = this.#line(commit).find(({ kind }) => kind === "user");
+    const entry = prompt && this.#history.entry(prompt.commit);
+    return entry && isKind(entry, "user") ? entry : undefined;
+  }
+
+  /** What was not captured in the messages that lead to only one of two commits. */
+  notCapturedBetween(from: string, to: string): string[] {
+    const left = new Set(this.#line(from));
+    const apart = [...this.#line(to).filter((landmark) => !left.delete(landmark)), ...left];
+    return notCapturedIn(changesAmong(this.#history, apart));
   }
 
   /**
@@ -78,9 +91,9 @@ export class FileHistory {
     commit: string,
     wasClean?: (path: string, version: StoredFile | null) => boolean,
   ): Map<string, FileContent | null> {
-    const line = this.line(commit);
+    const line = this.#line(commit);
     const age = new Map(line.map((entry, index) => [entry.commit, index]));
-    const promptAge = line.findIndex(({ message }) => message.kind === "user");
+    const promptAge = line.findIndex(({ kind }) => kind === "user");
     const prompt = line[promptAge];
     const seenAtPrompt = prompt && this.snapshotAt(prompt.commit)?.files;
     const { later, restOfTurn } = this.#after(commit);
@@ -102,12 +115,20 @@ export class FileHistory {
     return new Map(Array.from(this.#byPath, ([path, changes]) => [path, stateOf(path, changes)]));
   }
 
+  /** The conversation from `commit` back to the root. */
+  #line(commit: string): Landmark[] {
+    const line: Landmark[] = [];
+    for (let next = this.#landmarks.get(commit); next; next = this.#landmarks.get(next.parents[0] ?? ""))
+      line.push(next);
+    return line;
+  }
+
   #after(commit: string): { later: Set<string>; restOfTurn: Set<string> } {
     const [later, restOfTurn] = [new Set([commit]), new Set([commit])];
-    for (const { commit: child, parents, message } of this.#entries.values()) {
+    for (const { commit: child, parents, kind } of this.#landmarks.values()) {
       const [parent = ""] = parents;
       if (later.has(parent)) later.add(child);
-      if (restOfTurn.has(parent) && message.kind !== "user") restOfTurn.add(child);
+      if (restOfTurn.has(parent) && kind !== "user") restOfTurn.add(child);
     }
     return { later, restOfTurn };
   }

@@ -1,6 +1,7 @@
 import { CoppiceError } from "../core/errors.ts";
 import type { Lineage } from "../core/message.ts";
 import type { Store } from "../store/store.ts";
+import { startsAmong } from "../store/stretches.ts";
 
 export interface Relative {
   id: string;
@@ -69,8 +70,10 @@ function absentAncestors(store: Store, id: string, { relation, session: parent, 
   const ancestors: Relative[] = [];
   let wanted: string | undefined = parent;
   const isShared = relation === "fork" || relation === "clone";
-  for (const entry of isShared ? store.open(id).history.walk(commit) : []) {
-    const { message } = entry;
+  const history = isShared ? store.open(id).history : undefined;
+  const starts =
+    history && commit ? startsAmong(history, store.catalogue.stretches.line(history, commit).landmarks) : [];
+  for (const { message } of starts.reverse()) {
     if (message.kind !== "origin" && message.kind !== "session") continue;
     // It was forked from before its parent's own start, so all that shows is whose commits they share.
     if (wanted && wanted !== message.session) {

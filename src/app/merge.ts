@@ -2,7 +2,7 @@ import { type Summary, summarise } from "../agent/summary.ts";
 import { transcribe } from "../agent/transcript.ts";
 import type { Attachment, Entry } from "../core/message.ts";
 import { shortId } from "../core/text.ts";
-import { copyHistory } from "../store/copy-history.ts";
+import { copyHistory, sharedCommits } from "../store/copy-history.ts";
 import type { Chat } from "./chat.ts";
 import { filesCaveat, type Source } from "./merge-source.ts";
 import { modelFor } from "./models.ts";
@@ -17,7 +17,7 @@ export interface MergeOptions {
 export async function merge(chat: Chat, source: Source, { verbatim, signal }: MergeOptions): Promise<number> {
   await chat.stop();
   const session = chat.requireSession();
-  const known = new Set(session.history.graph([session.head]).map(({ commit }) => commit));
+  const known = sharedCommits(source.session, source.commit, session);
   const added = addedBy(source, known);
   if (added.length === 0) return 0;
 
@@ -36,7 +36,7 @@ export async function merge(chat: Chat, source: Source, { verbatim, signal }: Me
 }
 
 /** What a model would read of the source's conversation since the merge base, oldest first. */
-function addedBy({ session, commit }: Source, known: Set<string>): Entry[] {
+function addedBy({ session, commit }: Source, known: ReadonlySet<string>): Entry[] {
   const added: Entry[] = [];
   for (const entry of session.history.walk(commit)) {
     if (known.has(entry.commit)) break;

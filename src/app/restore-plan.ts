@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { type FileChange, type FileContent, sameContent } from "../core/files.ts";
-import { type Entry, isKind } from "../core/message.ts";
 import { GIT_MODES, type StoredFile } from "../store/format/layout.ts";
 import type { Session } from "../store/session.ts";
 import { reasonToSkip, TOO_LARGE } from "../workspace/capture/skip.ts";
@@ -9,7 +8,7 @@ import { MAX_STORED_BYTES } from "../workspace/options.ts";
 import { gitFolderTest } from "../workspace/paths.ts";
 import { committedFiles, covers } from "../workspace/snapshot.ts";
 import type { App, Environment } from "./app.ts";
-import { FileHistory, notCapturedIn } from "./file-history.ts";
+import { FileHistory } from "./file-history.ts";
 
 export interface RestorePlan {
   /** From what is on disk to what was there at the target. */
@@ -33,7 +32,7 @@ export async function planRestore(
     files.at(commit, await cleanTest(files, commit, root, env));
   const [expected, wanted] = await Promise.all([stateAt(session.head), stateAt(to)]);
   const target = session.history.entry(to).message;
-  const notCaptured = notCapturedBetween(files.line(session.head), files.line(to));
+  const notCaptured = files.notCapturedBetween(session.head, to);
   const plan: RestorePlan = { writes: [], unrecorded: [], leftAlone: [], notCaptured };
   const [statFile, isInGit] = [fileStatter(root), gitFolderTest(root)];
 
@@ -76,7 +75,7 @@ async function cleanTest(
   root: string,
   env: Environment,
 ): Promise<((path: string, version: StoredFile | null) => boolean) | undefined> {
-  const prompt = files.line(commit).find((entry) => isKind(entry, "user"));
+  const prompt = files.promptAt(commit);
   const snapshot = prompt && files.snapshotAt(prompt.commit);
   const committed = snapshot?.complete && (await committedFiles(root, env, prompt?.message.workspaceCommit));
   if (!snapshot || !committed) return undefined;
@@ -93,9 +92,4 @@ export function isRestorable(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-function notCapturedBetween(from: Entry[], to: Entry[]): string[] {
-  const shared = new Set(from);
-  return notCapturedIn([...to.filter((entry) => !shared.delete(entry)), ...shared]);
 }

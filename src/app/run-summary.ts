@@ -1,9 +1,18 @@
 import type { TurnOutcome } from "../agent/loop.ts";
-import type { Entry, Message, Usage } from "../core/message.ts";
+import type { Message } from "../core/message.ts";
+import { addFigures, type Figures, MEASURES, type Measure } from "../store/figures.ts";
+import type { History } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
+import type { Digest } from "../store/stretches.ts";
 
-const FIGURES = ["inputTokens", "outputTokens", "cachedTokens", "cost", "durationMs"] as const;
-export type Figure = (typeof FIGURES)[number];
+export type Figure = Measure;
+
+const UNKNOWN_REQUEST: Figures = {
+  inputTokensMissing: 1,
+  outputTokensMissing: 1,
+  cachedTokensMissing: 1,
+  costMissing: 1,
+};
 
 /** A conversation in numbers. Null is a figure that was not recorded, or not for every message. */
 export interface RunSummary extends Record<Figure, number | null> {
@@ -20,70 +29,51 @@ export interface RunSummary extends Record<Figure, number | null> {
   outcome: TurnOutcome["status"] | null;
 }
 
-export function summariseRun(store: Store, conversation: Entry[]): RunSummary {
-  const messages = conversation.map(({ message }) => message);
-  const replies = messages.filter((message) => message.kind === "assistant");
+/** `digest` is of the conversation up to `commit`. */
+export function summariseRun(store: Store, history: History, commit: string, digest: Digest): RunSummary {
+  const own = digest.figures;
   const subagents = new Set<string>();
-  const spent = spending(store, messages, subagents);
-  const times = messages.flatMap((message) => {
-    if (message.kind === "assistant") return [message.durationMs];
-    // A call that was refused never ran.
-    return message.kind === "tool" ? [message.durationMs ?? (message.failure && !message.source ? 0 : undefined)] : [];
-  });
-  const parts: Record<Figure, (number | undefined)[]> = {
-    inputTokens: spent.map(({ usage }) => usage?.input),
-    outputTokens: spent.map(({ usage }) => usage?.output),
-    cachedTokens: spent.map(({ usage }) => usage?.cached),
-    cost: spent.map(({ cost }) => cost),
-    durationMs: times,
-  };
+  const spent = spending(store, digest, subagents);
   const figures = {} as Record<Figure, number | null>;
   const atLeast: RunSummary["atLeast"] = {};
-  for (const figure of FIGURES) {
-    const known = parts[figure].filter((part) => part !== undefined);
-    const sum = known.reduce((a, b) => a + b, 0);
-    figures[figure] = known.length > 0 && known.length === parts[figure].length ? sum : null;
-    if (figures[figure] === null && sum > 0) atLeast[figure] = sum;
+  for (const figure of MEASURES) {
+    // A subagent's time is in that of the call that started it.
+    const { [figure]: sum, [`${figure}Missing` as const]: missing } = figure === "durationMs" ? own : spent;
+    figures[figure] = missing ? null : (sum ?? null);
+    if (missing && sum && sum > 0) atLeast[figure] = sum;
   }
-  const failures = messages.filter(
-    (message) => message.kind === "event" && message.event === "verify" && message.failed,
-  );
   return {
-    models: [...new Set(replies.flatMap(({ model }) => model ?? []))],
-    prompts: messages.filter(({ kind }) => kind === "user").length,
-    agentTurns: replies.length,
-    toolCalls: replies.reduce((sum, { toolCalls }) => sum + (toolCalls?.length ?? 0), 0),
+    models: digest.models,
+    prompts: own.prompts ?? 0,
+    agentTurns: own.replies ?? 0,
+    toolCalls: own.toolCalls ?? 0,
     subagents: subagents.size,
     ...figures,
     atLeast,
-    verifyFailures: replies.some(({ source }) => source) ? null : failures.length,
-    outcome: messages.map(endingAt).findLast(Boolean) ?? null,
+    verifyFailures: own.importedReplies ? null : (own.verifyFailures ?? 0),
+    outcome: outcomeAt(history, commit),
   };
 }
 
-/** One item for each request to a model. A subagent whose session is gone is one of unknown size. */
-export function spending(
-  store: Store,
-  messages: Message[],
-  subagents: Set<string> = new Set(),
-): { usage?: Usage; cost?: number }[] {
-  return messages.flatMap((message): { usage?: Usage; cost?: number }[] => {
-    if (message.kind === "assistant") {
-      const wasRefused = message.stop === "error" && !message.text && !message.usage;
-      return wasRefused ? [] : [message];
-    }
-    if (message.kind === "checkpoint") return message.reason === "reset" ? [] : [message];
-    if (message.kind === "merge") return message.usage ? [message] : [];
-    if (message.kind !== "tool" || !message.subtask || subagents.has(message.subtask)) return [];
-    subagents.add(message.subtask);
-    if (!store.has(message.subtask)) return [{}];
-    const { history, head } = store.open(message.subtask);
-    return spending(
-      store,
-      history.conversation(head).map((entry) => entry.message),
-      subagents,
-    );
-  });
+/** The figures with those of all subagents. One whose session is gone is a request of unknown size. */
+export function spending(store: Store, { figures, landmarks }: Digest, subagents: Set<string> = new Set()): Figures {
+  const sum = { ...figures };
+  for (const { subtask } of landmarks) {
+    if (!subtask || subagents.has(subtask)) continue;
+    subagents.add(subtask);
+    const session = store.has(subtask) ? store.open(subtask) : undefined;
+    const digest = session && store.catalogue.stretches.line(session.history, session.head);
+    addFigures(sum, digest ? spending(store, digest, subagents) : UNKNOWN_REQUEST);
+  }
+  return sum;
+}
+
+function outcomeAt(history: History, commit: string): RunSummary["outcome"] {
+  for (const { message } of history.walk(commit)) {
+    const ending = endingAt(message);
+    if (ending) return ending;
+  }
+  return null;
 }
 
 /** How a turn ended, if it ended with this message. */

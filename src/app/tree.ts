@@ -5,6 +5,7 @@ import { unlessDamaged } from "../store/git/object.ts";
 import { hasOutline, type Outline, outline, outlineOf } from "../store/outline.ts";
 import type { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
+import type { Landmark } from "../store/stretches.ts";
 import { type GraphRow, layOutGraph } from "./graph-layout.ts";
 import { graphPage } from "./view/paging.ts";
 
@@ -129,15 +130,8 @@ export function describeCommit({ history }: Session, commit: string, length: num
 }
 
 /** The active branch's commits of these kinds, oldest first. */
-export function milestones(store: Store, session: Session, kinds: Kind[]): Outline[] {
-  const found: Outline[] = [];
-  let next: string | undefined = session.head;
-  for (const node of outlineOf(store, session, [next]).reverse()) {
-    if (node.commit !== next) continue;
-    if (kinds.includes(node.kind)) found.push(node);
-    next = node.parents[0];
-  }
-  return found.reverse();
+export function milestones(store: Store, { history, head }: Session, kinds: Kind[]): Landmark[] {
+  return store.catalogue.stretches.line(history, head).landmarks.filter(({ kind }) => kinds.includes(kind));
 }
 
 /** Two columns a lane. A parent in another lane is joined on the commit's own row. */

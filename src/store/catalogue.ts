@@ -4,6 +4,7 @@ import { bestEffort, type Disk } from "./disk.ts";
 import { Repository } from "./git/repository.ts";
 import type { Session } from "./session.ts";
 import { describeSession, type Facts, type Totals, totalSession } from "./session-facts.ts";
+import { Stretches } from "./stretches.ts";
 
 /** With less stale work than this, and more for a long list, doing it again next time is cheaper than saving. */
 const WORTH_SAVING_MS = 3;
@@ -29,6 +30,8 @@ export interface CatalogueSource {
 
 /** A cache over the repositories, checked against them on every use. */
 export class Catalogue {
+  /** Shared by every catalogue in the same folder. */
+  readonly stretches: Stretches;
   readonly #disk: Disk;
   readonly #source: CatalogueSource;
   #contents: Contents | undefined;
@@ -38,6 +41,7 @@ export class Catalogue {
   constructor(disk: Disk, source: CatalogueSource) {
     this.#disk = disk;
     this.#source = source;
+    this.stretches = new Stretches(disk, source.file.slice(0, source.file.lastIndexOf("/")));
   }
 
   /** Every session, or those of one workspace, newest first. */
@@ -74,6 +78,7 @@ export class Catalogue {
     this.#contents = decodeCatalogue(undefined, this.#source.folder);
     this.#knownTotals = undefined;
     this.#disk.remove(this.#source.file);
+    this.stretches.forget();
   }
 
   /** Follows the sessions that came and went. A new one is left to be read. */
@@ -122,7 +127,7 @@ export class Catalogue {
       const session = this.#source.open(id, path);
       Object.assign(entry, describeSession(session));
       if (needsTotals(entry)) {
-        entry.totals = totalSession(session, this.#totals().get(id));
+        entry.totals = totalSession(session, this.stretches, this.#totals().get(id));
         this.#totals().set(id, entry.totals);
       }
       return Object.assign(entry, { folders, stamp });

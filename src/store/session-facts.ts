@@ -1,6 +1,8 @@
 import { headline } from "../core/headline.ts";
 import type { Entry, Lineage, Message } from "../core/message.ts";
+import { addFigures, addMessage, type Figures } from "./figures.ts";
 import type { Session } from "./session.ts";
+import { isWaypoint, type Stretches, startsAmong } from "./stretches.ts";
 
 /** What a few reads tell of a session, however long it is. */
 export interface Facts {
@@ -50,61 +52,77 @@ export function describeSession(session: Session): Facts {
 
 /** Counts one conversation, given its messages from the head backwards. Messages of other lines are ignored. */
 export class Tally {
-  readonly totals: Totals;
   /** The commit that it needs next; undefined after the root. */
   next: string | undefined;
   readonly #id: string;
-  #sawStart = false;
+  readonly #head: string;
+  readonly #figures: Figures = {};
+  #preview = "";
+  #start: { lineage?: Lineage } | undefined;
 
   constructor(id: string, head: string) {
     this.#id = id;
+    this.#head = head;
     this.next = head;
-    this.totals = { head, messages: 0, preview: "" };
   }
 
   get isComplete(): boolean {
-    return this.next === undefined && this.#sawStart;
+    return this.next === undefined && this.#start !== undefined;
+  }
+
+  get hasPreview(): boolean {
+    return this.#preview !== "";
+  }
+
+  get totals(): Totals {
+    const { prompts = 0, replies = 0, results = 0, listedTokens: tokens, listedCost: cost } = this.#figures;
+    const messages = prompts + replies + results;
+    return { head: this.#head, messages, tokens, cost, preview: this.#preview, lineage: this.#start?.lineage };
   }
 
   add({ commit, parents, message }: Entry): void {
     if (commit !== this.next) return;
     this.next = parents[0];
-    const spoken = message.kind === "user" || message.kind === "assistant";
-    const usage = "usage" in message ? message.usage : undefined;
-    const cost = "cost" in message ? message.cost : undefined;
-    this.#count(spoken || message.kind === "tool" ? 1 : 0, usage && (usage.input ?? 0) + (usage.output ?? 0), cost);
-    if (spoken) this.totals.preview ||= headline(message, 80);
+    addMessage(this.#figures, message);
+    if (message.kind === "user" || message.kind === "assistant") this.#preview ||= headline(message, 80);
     this.noteStart(message);
   }
 
+  /** Takes the figures of everything from `next` back to the root. */
+  addRest(figures: Figures): void {
+    addFigures(this.#figures, figures);
+    this.next = undefined;
+  }
+
   /** Takes the rest from an earlier count up to `next`. */
-  finishWith(known: Totals): Totals {
-    this.#count(known.messages, known.tokens, known.cost);
-    return { ...this.totals, preview: this.totals.preview || known.preview, lineage: known.lineage };
+  finishWith({ messages, tokens, cost, preview, lineage }: Totals): Totals {
+    this.addRest({ listedTokens: tokens, listedCost: cost });
+    const { totals } = this;
+    return { ...totals, messages: totals.messages + messages, preview: totals.preview || preview, lineage };
   }
 
   noteStart(message: Message): void {
     if ((message.kind !== "session" && message.kind !== "origin") || message.session !== this.#id) return;
-    this.#sawStart = true;
-    this.totals.lineage = message.lineage;
-  }
-
-  #count(messages: number, tokens: number | undefined, cost: number | undefined): void {
-    const { totals } = this;
-    totals.messages += messages;
-    if (tokens !== undefined) totals.tokens = (totals.tokens ?? 0) + tokens;
-    if (cost !== undefined) totals.cost = (totals.cost ?? 0) + cost;
+    this.#start = { lineage: message.lineage };
   }
 }
 
-/** Reads only what came after `known`, if the branch went on from there. */
-export function totalSession(session: Session, known?: Totals): Totals {
+/** Reads only what came after `known`, if the branch went on from there, or else after the last waypoint. */
+export function totalSession(session: Session, stretches: Stretches, known?: Totals): Totals {
+  const { history } = session;
   const tally = new Tally(session.id, session.head);
   while (tally.next) {
     if (tally.next === known?.head) return tally.finishWith(known);
-    tally.add(session.history.entry(tally.next));
+    if (isWaypoint(tally.next) && tally.hasPreview) {
+      const { figures, landmarks } = stretches.line(history, tally.next);
+      tally.addRest(figures);
+      for (const { message } of startsAmong(history, landmarks).reverse()) tally.noteStart(message);
+    } else tally.add(history.entry(tally.next));
   }
   // After a rewind to before a fork's origin, that commit is on another branch.
-  if (!tally.isComplete) for (const { message } of session.history.graph(session.tips())) tally.noteStart(message);
+  if (!tally.isComplete) {
+    const { landmarks } = stretches.graph(history, session.tips());
+    for (const { message } of startsAmong(history, landmarks)) tally.noteStart(message);
+  }
   return tally.totals;
 }

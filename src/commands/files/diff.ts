@@ -32,7 +32,7 @@ export default defineCommand({
         hint: "For one path, use `git diff`.",
       });
     }
-    const result = agent ? agentDiff(await context.session()) : await currentDiff(app);
+    const result = agent ? agentDiff(app, await context.session()) : await currentDiff(app);
     warn(result.notCaptured);
     if (!result.diff) ui.notice(agent ? "This session has no recorded changes." : "There are no uncommitted changes.");
     return result;

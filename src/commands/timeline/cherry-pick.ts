@@ -10,7 +10,7 @@ export default defineCommand({
   async run(context, { rev }) {
     const session = await context.session();
     const source = findSource(context.app.store, session, rev);
-    const { turn, copied } = await context.chat.move(() => cherryPick(session, source));
+    const { turn, copied } = await context.chat.move(() => cherryPick(context.app.store, session, source));
     return { ...positionOf(session), messages: copied, prompt: titleOf(turn) };
   },
   render: ({ messages, prompt }) => `${messages > 0 ? "Copied" : "Already on this branch"}: ${prompt}`,
