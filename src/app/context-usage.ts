@@ -1,4 +1,4 @@
-import { tokensIn } from "../agent/context.ts";
+import { estimateTokens, tokensIn } from "../agent/context.ts";
 import { hasCode } from "../core/errors.ts";
 import type { Chat } from "./chat.ts";
 import { modelFor } from "./models.ts";
@@ -18,15 +18,16 @@ export interface ContextUsage {
   unpriced: number;
 }
 
-export function contextTokens(chat: Chat): number {
-  return tokensIn(chat.context());
+/** Of the messages alone, and by estimate only, so that two figures compare. */
+export function messageTokens(chat: Chat): number {
+  return chat.context().reduce((sum, { message }) => sum + estimateTokens(message), 0);
 }
 
 export async function contextUsage(chat: Chat): Promise<ContextUsage> {
   const model = await modelFor(chat, await activeAgent(chat)).catch((error: unknown) => {
     if (!hasCode(error, "config")) throw error;
   });
-  const tokens = contextTokens(chat);
+  const tokens = tokensIn(chat.context());
   const window = await model?.contextWindow();
   const usage: ContextUsage = { tokens, window, share: window && tokens / window, model: model?.name, unpriced: 0 };
   const { session } = chat;

@@ -1,5 +1,5 @@
 import { compactNow } from "../../app/compaction.ts";
-import { contextTokens } from "../../app/context-usage.ts";
+import { messageTokens } from "../../app/context-usage.ts";
 import { defineCommand } from "../command.ts";
 import { formatTokens } from "../quantities.ts";
 
@@ -11,12 +11,12 @@ export default defineCommand({
     const { chat, signal } = context;
     const session = await context.session();
     await chat.stop();
-    const tokensBefore = contextTokens(chat);
+    const tokensBefore = messageTokens(chat);
     const compacted = await compactNow(chat, focus, signal);
-    return { compacted, commit: session.head, tokensBefore, tokensAfter: contextTokens(chat) };
+    return { compacted, commit: session.head, tokensBefore, tokensAfter: messageTokens(chat) };
   },
   render: ({ compacted, tokensBefore, tokensAfter }) =>
     compacted
-      ? `Compacted from about ${formatTokens(tokensBefore)} tokens to ${formatTokens(tokensAfter)}.`
+      ? `Compacted the messages from about ${formatTokens(tokensBefore)} tokens to ${formatTokens(tokensAfter)}.`
       : "There is nothing to compact.",
 });
