@@ -18,7 +18,7 @@ test("the examples of the guide, and then those for stock git, run as written", 
   const output = execFileSync("bash", ["-euo", "pipefail", "-c", script.join("\n")], {
     cwd,
     env,
-    input: "",
+    stdio: ["ignore", "pipe", "pipe"],
     encoding: "utf8",
   });
   expect(output).toContain("user: Why does the login test fail?");

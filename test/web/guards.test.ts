@@ -53,7 +53,7 @@ test("a wrong request gets a status, a cause and a remedy, and changes nothing",
     ["/api/chat", { message: "hi", new: true, agent: "nobody" }, 404, "nobody"],
     ["/api/commands/show", { all: "yes" }, 400, "all"],
     ["/api/commands/shwo", {}, 404, "show"],
-    ["/api/commands/git", { args: ["log"] }, 400, "not available"],
+    ["/api/commands/serve", {}, 400, "not available"],
     ["/api/slash", { line: "hello" }, 400, "/command"],
     ["/api/chat", { message: "x".repeat(9 * 2 ** 20) }, 413, "8 MiB"],
   ];
