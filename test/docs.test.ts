@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { checkConfig } from "../src/app/config-schema.ts";
+import { checkConfig } from "../src/app/config/config-schema.ts";
 import { COMMON_OPTIONS } from "../src/commands/parse.ts";
 import { ALIASES, GROUPS, loadCommand } from "../src/commands/registry.ts";
 import { parameterRows, usageOf } from "../src/commands/usage.ts";

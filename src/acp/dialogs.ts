@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type * as acp from "@agentclientprotocol/sdk";
+import { scopeOfAlways } from "../app/chat/permissions.ts";
 import type { Dialogs } from "../app/interaction.ts";
-import { scopeOfAlways } from "../app/permissions.ts";
 import { fenced } from "../core/markdown.ts";
 import { oneLine } from "../core/text.ts";
 import { textContent, type Updates } from "./updates.ts";

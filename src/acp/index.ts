@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
 import { App } from "../app/app.ts";
-import { adoptMovedSessions, openSession } from "../app/resume.ts";
+import { adoptMovedSessions, openSession } from "../app/sessions/resume.ts";
 import { VERSION } from "../app/version.ts";
 import type { FrontEnds } from "../commands/command.ts";
 import { CoppiceError, describeError, hasCode } from "../core/errors.ts";

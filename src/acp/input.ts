@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Chat, ChatOptions, Prompt } from "../app/chat.ts";
-import { typedPrompt } from "../app/mentions.ts";
+import type { Chat, ChatOptions, Prompt } from "../app/chat/chat.ts";
+import { typedPrompt } from "../app/chat/mentions.ts";
 import type { Attachment } from "../core/message.ts";
 
 /** What was typed, with a mention where the editor put a file or link. */

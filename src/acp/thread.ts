@@ -1,9 +1,9 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { findAgent, loadAgents } from "../app/agents.ts";
 import type { App } from "../app/app.ts";
-import { Chat, type ChatEvent } from "../app/chat.ts";
-import { chatStatus } from "../app/chat-view.ts";
-import { changeAgent } from "../app/settings.ts";
+import { Chat, type ChatEvent } from "../app/chat/chat.ts";
+import { chatStatus } from "../app/chat/chat-view.ts";
+import { changeAgent } from "../app/chat/settings.ts";
+import { findAgent, loadAgents } from "../app/config/agents.ts";
 import type { CommandContext } from "../commands/command.ts";
 import { commandNames, loadCommand } from "../commands/registry.ts";
 import { type Caller, runSlashLine, splitSlashLine } from "../commands/run.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { ChatEvent } from "../app/chat.ts";
+import type { ChatEvent } from "../app/chat/chat.ts";
 import type { FileContent } from "../core/files.ts";
 import { describeCall } from "../core/headline.ts";
 import { fenced } from "../core/markdown.ts";

@@ -2,9 +2,9 @@ import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { Disk } from "../store/disk.ts";
 import { Store } from "../store/store.ts";
-import { editConfigFile, mergeConfigs, parseConfig } from "./config-file.ts";
-import type { Config } from "./config-schema.ts";
-import { ProjectSettings } from "./project-settings.ts";
+import { editConfigFile, mergeConfigs, parseConfig } from "./config/config-file.ts";
+import type { Config } from "./config/config-schema.ts";
+import { ProjectSettings } from "./config/project-settings.ts";
 
 export type Environment = Record<string, string | undefined>;
 

@@ -1,7 +1,7 @@
 import type { Environment } from "../app/app.ts";
-import type { Chat, ChatEvent } from "../app/chat.ts";
+import type { Chat, ChatEvent } from "../app/chat/chat.ts";
+import { eventJson, printableJson } from "../app/chat/json.ts";
 import type { Dialogs, Interaction } from "../app/interaction.ts";
-import { eventJson, printableJson } from "../app/json.ts";
 import { dim, forTerminal, red, yellow } from "../commands/style.ts";
 import { hasCode } from "../core/errors.ts";
 import { describeCall } from "../core/headline.ts";

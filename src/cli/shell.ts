@@ -1,7 +1,7 @@
 import { App, type Environment } from "../app/app.ts";
-import { Chat } from "../app/chat.ts";
+import { Chat } from "../app/chat/chat.ts";
 import type { Dialogs, Interaction } from "../app/interaction.ts";
-import { latestSession } from "../app/resume.ts";
+import { latestSession } from "../app/sessions/resume.ts";
 import type { FrontEnds } from "../commands/command.ts";
 import { parseWords } from "../commands/parse.ts";
 import { loadCommand } from "../commands/registry.ts";
@@ -51,7 +51,7 @@ export async function runShell(argv: string[], { env, frontEnds, dialogs }: Shel
 
 /** `--no-save` with `-c` or `-s` goes on in a copy that lives in memory. */
 async function unsavedApp(env: Environment, input: Record<string, unknown>, ui: Interaction): Promise<App> {
-  const { memoryStore } = await import("../app/memory-store.ts");
+  const { memoryStore } = await import("../app/sessions/memory-store.ts");
   const saved = new App(env, process.cwd());
   const { store, workspace } = saved;
   const id =

@@ -1,5 +1,5 @@
 import type { App } from "../app/app.ts";
-import type { Chat, Prompt } from "../app/chat.ts";
+import type { Chat, Prompt } from "../app/chat/chat.ts";
 import type { Interaction } from "../app/interaction.ts";
 import type { Session } from "../store/session.ts";
 

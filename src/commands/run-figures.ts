@@ -1,5 +1,5 @@
-import type { ComparedRun } from "../app/compare.ts";
-import type { Figure } from "../app/run-summary.ts";
+import type { ComparedRun } from "../app/replay/compare.ts";
+import type { Figure } from "../app/replay/run-summary.ts";
 import { oneLine } from "../core/text.ts";
 import { formatCost, formatDuration, formatTokens, UNKNOWN } from "./quantities.ts";
 

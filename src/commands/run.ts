@@ -1,5 +1,5 @@
-import type { Chat } from "../app/chat.ts";
-import { latestSession, openSession } from "../app/resume.ts";
+import type { Chat } from "../app/chat/chat.ts";
+import { latestSession, openSession } from "../app/sessions/resume.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Session } from "../store/session.ts";
 import type { Command, CommandContext, FrontEnds, Surface } from "./command.ts";

@@ -3,7 +3,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { listForAgent, readForAgent, searchForAgent } from "../app/consult.ts";
+import { listForAgent, readForAgent, searchForAgent } from "../app/history/consult.ts";
 import { VERSION } from "../app/version.ts";
 import type { FrontEnds } from "../commands/command.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Chat, type ChatEvent, type Prompt } from "../app/chat.ts";
+import { Chat, type ChatEvent, type Prompt } from "../app/chat/chat.ts";
 import type { CommandContext } from "../commands/command.ts";
 import { describeError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";

@@ -1,6 +1,6 @@
-import { loadAgents } from "../app/agents.ts";
 import type { App } from "../app/app.ts";
-import { mentionableFiles } from "../app/chat-view.ts";
+import { mentionableFiles } from "../app/chat/chat-view.ts";
+import { loadAgents } from "../app/config/agents.ts";
 import { ALIASES, commandNames, loadCommand } from "../commands/registry.ts";
 import { argumentsUsage } from "../commands/usage.ts";
 import { oneLine, printable } from "../core/text.ts";

@@ -1,6 +1,6 @@
 import type { App } from "../app/app.ts";
-import type { Prompt } from "../app/chat.ts";
-import { promptHistory, rememberPrompt } from "../app/prompt-history.ts";
+import type { Prompt } from "../app/chat/chat.ts";
+import { promptHistory, rememberPrompt } from "../app/chat/prompt-history.ts";
 import { oneLine, printable } from "../core/text.ts";
 import type { Completion } from "./completion.ts";
 import type { Typing } from "./dialogs/dialog.ts";

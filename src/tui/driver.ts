@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chat, ChatEvent, Prompt } from "../app/chat.ts";
-import { chatStatus } from "../app/chat-view.ts";
-import { typedPrompt } from "../app/mentions.ts";
+import type { Chat, ChatEvent, Prompt } from "../app/chat/chat.ts";
+import { chatStatus } from "../app/chat/chat-view.ts";
+import { typedPrompt } from "../app/chat/mentions.ts";
 import type { FrontEnds } from "../commands/command.ts";
 import { runSlashLine, splitSlashLine } from "../commands/run.ts";
 import { describeError, hasCode } from "../core/errors.ts";
@@ -147,7 +147,7 @@ export class Driver {
 
   async #queueShell(draft: Prompt): Promise<void> {
     this.#waitingShell.add(draft);
-    const { runUserCommand } = await import("../app/user-command.ts");
+    const { runUserCommand } = await import("../app/chat/user-command.ts");
     const { chat, conversation, changed } = this.#parts;
     const command = draft.text.slice(1).trim();
     const run = async (): Promise<void> => {

@@ -1,6 +1,6 @@
-import type { Chat } from "../app/chat.ts";
-import { type ChatStatus, chatStatus } from "../app/chat-view.ts";
-import { resumeModelChoice } from "../app/settings.ts";
+import type { Chat } from "../app/chat/chat.ts";
+import { type ChatStatus, chatStatus } from "../app/chat/chat-view.ts";
+import { resumeModelChoice } from "../app/chat/settings.ts";
 import { formatDuration, formatTokens } from "../commands/quantities.ts";
 import { oneLine } from "../core/text.ts";
 import { flow } from "./terminal/lines.ts";
@@ -72,7 +72,7 @@ export class Footer {
     this.#update();
     const { model, tokens } = this.#status;
     if (!model || tokens === 0 || this.#windows.has(model)) return;
-    const { namedModel } = await import("../app/models.ts");
+    const { namedModel } = await import("../app/chat/models.ts");
     const window = await (await namedModel(this.#chat.app, model)).contextWindow();
     if (window) this.#windows.set(model, window);
     this.#update();

@@ -1,4 +1,4 @@
-import type { Prompt } from "../app/chat.ts";
+import type { Prompt } from "../app/chat/chat.ts";
 import { cancelled } from "../app/interaction.ts";
 import type { CommandContext } from "../commands/command.ts";
 import { ChatWindow } from "./chat-window.ts";

@@ -36,7 +36,7 @@ export function apiRoutes(chats: Chats, frontEnds: FrontEnds): Hono<{ Bindings: 
     const { message, agent, model, mentions, ...target } = await readBody(c, ChatRequest);
     const stream = await streamTurn(c.env.outgoing, (client) =>
       chats.turn(target, client, async (chat) => {
-        const typed = mentions ? await (await import("../app/mentions.ts")).typedPrompt(chat, message) : undefined;
+        const typed = mentions ? await (await import("../app/chat/mentions.ts")).typedPrompt(chat, message) : undefined;
         return { text: message, ...typed, agent: agent ?? typed?.agent, model };
       }),
     );

@@ -1,5 +1,5 @@
 import type { App } from "../app/app.ts";
-import type { Chat, Prompt } from "../app/chat.ts";
+import type { Chat, Prompt } from "../app/chat/chat.ts";
 import { CoppiceError } from "../core/errors.ts";
 import type { Settings } from "../core/message.ts";
 import type { PermissionAnswer } from "../core/tool.ts";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { App } from "../app/app.ts";
-import { Chat, type ChatEvent, type ChatOptions, type Prompt } from "../app/chat.ts";
+import { Chat, type ChatEvent, type ChatOptions, type Prompt } from "../app/chat/chat.ts";
+import { eventJson } from "../app/chat/json.ts";
+import { scopeOfAlways } from "../app/chat/permissions.ts";
 import type { Interaction } from "../app/interaction.ts";
-import { eventJson } from "../app/json.ts";
-import { scopeOfAlways } from "../app/permissions.ts";
-import { openSession } from "../app/resume.ts";
+import { openSession } from "../app/sessions/resume.ts";
 import type { PermissionAnswer, PermissionRequest } from "../core/tool.ts";
 
 /** How long a permission request outlives the last client that could answer it: enough to reload a page. */

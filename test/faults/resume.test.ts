@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Recorder } from "../../src/app/recorder.ts";
+import { Recorder } from "../../src/app/chat/recorder.ts";
 import { Store } from "../../src/store/index.ts";
 import { installation } from "../support/cli.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { restoreFiles } from "../../src/app/restore.ts";
+import { restoreFiles } from "../../src/app/files/restore.ts";
 import { openChat } from "../support/chat.ts";
 import type { MockReply, MockRequest } from "../support/mock-model.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";

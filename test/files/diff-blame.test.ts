@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { restoreFiles } from "../../src/app/restore.ts";
-import { runUserCommand } from "../../src/app/user-command.ts";
+import { runUserCommand } from "../../src/app/chat/user-command.ts";
+import { restoreFiles } from "../../src/app/files/restore.ts";
 import { installation } from "../support/cli.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
 import { project, scratch, writeFiles } from "../support/scratch.ts";

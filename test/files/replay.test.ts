@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { runUserCommand } from "../../src/app/user-command.ts";
+import { runUserCommand } from "../../src/app/chat/user-command.ts";
 import { installation } from "../support/cli.ts";
 import { mockModel } from "../support/mock-model-fixture.ts";
 import { fsck, git, project, scratch, writeFiles } from "../support/scratch.ts";

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { restoreFiles } from "../../src/app/restore.ts";
+import { restoreFiles } from "../../src/app/files/restore.ts";
 import { git, project, scratch, writeFiles } from "../support/scratch.ts";
 import { contents, obedientChat } from "./agent.ts";
 

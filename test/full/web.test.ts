@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { App } from "../../src/app/app.ts";
-import { exportHtml } from "../../src/app/html-export.ts";
+import { exportHtml } from "../../src/app/sessions/html-export.ts";
 import type { Session } from "../../src/store/index.ts";
 import { installation } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { findAgent } from "../../src/app/agents.ts";
-import { modelFor } from "../../src/app/models.ts";
+import { modelFor } from "../../src/app/chat/models.ts";
+import { findAgent } from "../../src/app/config/agents.ts";
 import { bareRemote, machine } from "./machines.ts";
 
 test("a pulled session reaches a local server only once the user has named it", async () => {

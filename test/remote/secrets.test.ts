@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { rememberPrompt } from "../../src/app/prompt-history.ts";
-import { checkSession } from "../../src/app/secrets.ts";
-import { shareSession } from "../../src/app/share.ts";
+import { rememberPrompt } from "../../src/app/chat/prompt-history.ts";
+import { checkSession } from "../../src/app/sharing/secrets.ts";
+import { shareSession } from "../../src/app/sharing/share.ts";
 import { oneLine } from "../../src/core/text.ts";
 import type { Session } from "../../src/store/index.ts";
 import { saveSnapshot, snapshotsIn } from "../../src/store/snapshots.ts";

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { remoteGit } from "../../src/app/remote-git.ts";
+import { remoteGit } from "../../src/app/sharing/remote-git.ts";
 import { installation } from "../support/cli.ts";
 import { cleanEnv, git, project, scratch } from "../support/scratch.ts";
 import { spoken } from "../support/stores.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { App } from "../../src/app/app.ts";
-import { Chat, type ChatOptions } from "../../src/app/chat.ts";
+import { Chat, type ChatOptions } from "../../src/app/chat/chat.ts";
 import type { Dialogs } from "../../src/app/interaction.ts";
 import type { FrontEnds } from "../../src/commands/command.ts";
 import { runSlashLine, splitSlashLine } from "../../src/commands/run.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { layOutGraph } from "../../src/app/graph-layout.ts";
-import { nest } from "../../src/app/lineage.ts";
+import { nest } from "../../src/app/sessions/lineage.ts";
+import { layOutGraph } from "../../src/app/timeline/graph-layout.ts";
 import { isValidRef } from "../../src/store/git/refs.ts";
 import { outlineOf } from "../../src/store/outline.ts";
 import { tidyRefName } from "../../src/store/ref-names.ts";

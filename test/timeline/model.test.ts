@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { App } from "../../src/app/app.ts";
-import { Chat } from "../../src/app/chat.ts";
-import { memoryStore } from "../../src/app/memory-store.ts";
+import { Chat } from "../../src/app/chat/chat.ts";
+import { memoryStore } from "../../src/app/sessions/memory-store.ts";
 import { fsck, git } from "../support/scratch.ts";
 import { chatting } from "./chatting.ts";
 

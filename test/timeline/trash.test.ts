@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { promptHistory, rememberPrompt } from "../../src/app/prompt-history.ts";
-import { runUserCommand } from "../../src/app/user-command.ts";
+import { promptHistory, rememberPrompt } from "../../src/app/chat/prompt-history.ts";
+import { runUserCommand } from "../../src/app/chat/user-command.ts";
 import { wasDeleted } from "../../src/store/trash.ts";
 import { fsck, git } from "../support/scratch.ts";
 import { chatting } from "./chatting.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { PassThrough, Writable } from "node:stream";
 import xterm from "@xterm/headless";
 import { expect, onTestFinished, vi } from "vitest";
-import type { Prompt } from "../../src/app/chat.ts";
+import type { Prompt } from "../../src/app/chat/chat.ts";
 import { dialogsOn } from "../../src/tui/dialogs/index.ts";
 import { DialogQueue } from "../../src/tui/dialogs/queue.ts";
 import { runChat } from "../../src/tui/index.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { exportHtml } from "../../src/app/html-export.ts";
+import { exportHtml } from "../../src/app/sessions/html-export.ts";
 import { openChat } from "../support/chat.ts";
 import { sessionWith, user } from "../support/stores.ts";
 

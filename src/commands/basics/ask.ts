@@ -1,6 +1,6 @@
-import { typedPrompt } from "../../app/mentions.ts";
-import { readPipedText } from "../../app/piped-input.ts";
-import { continueSession } from "../../app/resume.ts";
+import { typedPrompt } from "../../app/chat/mentions.ts";
+import { readPipedText } from "../../app/chat/piped-input.ts";
+import { continueSession } from "../../app/sessions/resume.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { CHAT_OPTIONS, reportOutcome } from "../turns.ts";
@@ -29,8 +29,8 @@ export default defineCommand({
 
     if (input.prompt === undefined && !piped.trim()) {
       if (process.stdin.isTTY && process.stdout.isTTY) return context.frontEnds.chat(context);
-      const { modelFor } = await import("../../app/models.ts");
-      await modelFor(chat, await (await import("../../app/turn.ts")).activeAgent(chat));
+      const { modelFor } = await import("../../app/chat/models.ts");
+      await modelFor(chat, await (await import("../../app/chat/turn.ts")).activeAgent(chat));
       throw new CoppiceError("usage", "There is no prompt, and no terminal to chat in", {
         hint: 'Give one, as in `coppice "explain this project"`, or pipe it in.',
       });

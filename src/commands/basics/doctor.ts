@@ -1,4 +1,4 @@
-import { examineSessions, examineSetUp, type Finding } from "../../app/doctor.ts";
+import { examineSessions, examineSetUp, type Finding } from "../../app/sessions/doctor.ts";
 import { describeError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";

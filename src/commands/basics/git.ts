@@ -1,4 +1,4 @@
-import { runGitOnSession } from "../../app/session-git.ts";
+import { runGitOnSession } from "../../app/sessions/session-git.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

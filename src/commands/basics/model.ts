@@ -1,7 +1,7 @@
-import { defaultModelName, modelFor, namedModel } from "../../app/models.ts";
-import { changeModel } from "../../app/settings.ts";
-import { chooseModel } from "../../app/setup.ts";
-import { activeAgent } from "../../app/turn.ts";
+import { defaultModelName, modelFor, namedModel } from "../../app/chat/models.ts";
+import { changeModel } from "../../app/chat/settings.ts";
+import { activeAgent } from "../../app/chat/turn.ts";
+import { chooseModel } from "../../app/config/setup.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

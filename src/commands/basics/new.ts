@@ -1,7 +1,7 @@
-import { DEFAULT_AGENT, findAgent } from "../../app/agents.ts";
-import { typedPrompt } from "../../app/mentions.ts";
-import { namedModel } from "../../app/models.ts";
-import { startWith } from "../../app/settings.ts";
+import { typedPrompt } from "../../app/chat/mentions.ts";
+import { namedModel } from "../../app/chat/models.ts";
+import { startWith } from "../../app/chat/settings.ts";
+import { DEFAULT_AGENT, findAgent } from "../../app/config/agents.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { CHAT_OPTIONS, reportOutcome } from "../turns.ts";

@@ -1,4 +1,4 @@
-import { type MessageJson, messageJson } from "../../app/json.ts";
+import { type MessageJson, messageJson } from "../../app/chat/json.ts";
 import { describeCall } from "../../core/headline.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";

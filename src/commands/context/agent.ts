@@ -1,6 +1,6 @@
-import { DEFAULT_AGENT, findAgent, loadAgents } from "../../app/agents.ts";
+import { changeAgent } from "../../app/chat/settings.ts";
+import { DEFAULT_AGENT, findAgent, loadAgents } from "../../app/config/agents.ts";
 import { pickOne } from "../../app/interaction.ts";
-import { changeAgent } from "../../app/settings.ts";
 import { defineCommand } from "../command.ts";
 import { bold, dim, table } from "../style.ts";
 

@@ -1,4 +1,4 @@
-import { DEFAULT_AGENT } from "../../app/agents.ts";
+import { DEFAULT_AGENT } from "../../app/config/agents.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Session } from "../../store/session.ts";
 import { defineCommand } from "../command.ts";

@@ -1,4 +1,4 @@
-import { askAside } from "../../app/aside.ts";
+import { askAside } from "../../app/chat/aside.ts";
 import { cancelled } from "../../app/interaction.ts";
 import { defineCommand } from "../command.ts";
 import { dim } from "../style.ts";

@@ -1,5 +1,5 @@
-import { compactNow } from "../../app/compaction.ts";
-import { messageTokens } from "../../app/context-usage.ts";
+import { compactNow } from "../../app/chat/compaction.ts";
+import { messageTokens } from "../../app/chat/context-usage.ts";
 import { defineCommand } from "../command.ts";
 import { formatTokens } from "../quantities.ts";
 

@@ -1,4 +1,4 @@
-import { contextUsage } from "../../app/context-usage.ts";
+import { contextUsage } from "../../app/chat/context-usage.ts";
 import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { formatCost, formatTokens, UNKNOWN } from "../quantities.ts";

@@ -1,5 +1,5 @@
-import type { Origin } from "../../app/blame.ts";
-import { blameFile } from "../../app/blame-file.ts";
+import type { Origin } from "../../app/files/blame.ts";
+import { blameFile } from "../../app/files/blame-file.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { bold, dim, yellow } from "../style.ts";

@@ -1,5 +1,5 @@
-import { agentDiff, currentDiff } from "../../app/diffs.ts";
-import { latestSession } from "../../app/resume.ts";
+import { agentDiff, currentDiff } from "../../app/files/diffs.ts";
+import { latestSession } from "../../app/sessions/resume.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";
@@ -21,7 +21,7 @@ export default defineCommand({
       for (const note of notes) ui.notice(`Left out: ${oneLine(note, 300)}`, "warning");
     };
     if (share) {
-      const { sessionChanges, shareDiff, workspaceChanges } = await import("../../app/share-diff.ts");
+      const { sessionChanges, shareDiff, workspaceChanges } = await import("../../app/sharing/share-diff.ts");
       const changes = agent ? sessionChanges(await context.session()) : await workspaceChanges(app);
       warn(changes.notCaptured);
       const { outcomes, ...shared } = await shareDiff(context, await carrier(context), changes, { remote, redact });

@@ -1,5 +1,5 @@
-import { type Replayed, replaySession } from "../../app/replay.ts";
-import { openSession } from "../../app/resume.ts";
+import { type Replayed, replaySession } from "../../app/replay/replay.ts";
+import { openSession } from "../../app/sessions/resume.ts";
 import { defineCommand } from "../command.ts";
 import { dim, red, table, yellow } from "../style.ts";
 

@@ -1,5 +1,11 @@
-import { type ComparedRun, type Comparison, compareRuns, findRun, replayAndOriginal } from "../../app/compare.ts";
-import { latestSession } from "../../app/resume.ts";
+import {
+  type ComparedRun,
+  type Comparison,
+  compareRuns,
+  findRun,
+  replayAndOriginal,
+} from "../../app/replay/compare.ts";
+import { latestSession } from "../../app/sessions/resume.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, printable } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";

@@ -1,5 +1,5 @@
 import { pick } from "../../app/interaction.ts";
-import { openSession } from "../../app/resume.ts";
+import { openSession } from "../../app/sessions/resume.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import type { SearchHit } from "../../store/search/index.ts";
 import type { CommandContext } from "../command.ts";

@@ -1,4 +1,4 @@
-import { importHistory } from "../../app/import.ts";
+import { importHistory } from "../../app/history/import.ts";
 import { cancelled, type Interaction } from "../../app/interaction.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import type { ImportedSession, ImportReport } from "../../import/importer.ts";

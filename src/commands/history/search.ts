@@ -1,5 +1,5 @@
-import { parseMoment } from "../../app/dates.ts";
-import { anyOf, DEFAULT_LIMIT, searchMessages } from "../../app/message-search.ts";
+import { parseMoment } from "../../app/history/dates.ts";
+import { anyOf, DEFAULT_LIMIT, searchMessages } from "../../app/history/message-search.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Kind } from "../../core/message.ts";
 import { oneLine, shortId } from "../../core/text.ts";

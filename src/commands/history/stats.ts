@@ -1,6 +1,6 @@
-import { daysBefore } from "../../app/dates.ts";
-import { adoptMovedSessions } from "../../app/resume.ts";
-import { gatherStats, type Spending } from "../../app/stats.ts";
+import { daysBefore } from "../../app/history/dates.ts";
+import { gatherStats, type Spending } from "../../app/history/stats.ts";
+import { adoptMovedSessions } from "../../app/sessions/resume.ts";
 import { oneLine } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { formatCost, formatTokens, UNKNOWN } from "../quantities.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { daysBefore } from "../../app/dates.ts";
-import { updateTranscripts } from "../../app/transcripts.ts";
+import { daysBefore } from "../../app/history/dates.ts";
+import { updateTranscripts } from "../../app/history/transcripts.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";

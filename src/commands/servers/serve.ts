@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { findAgent } from "../../app/agents.ts";
-import { namedModel } from "../../app/models.ts";
-import { adoptMovedSessions } from "../../app/resume.ts";
+import { namedModel } from "../../app/chat/models.ts";
+import { findAgent } from "../../app/config/agents.ts";
+import { adoptMovedSessions } from "../../app/sessions/resume.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { CHAT_OPTIONS } from "../turns.ts";

@@ -1,5 +1,5 @@
-import { browserProgram, launchBrowser } from "../../app/browser.ts";
-import type { Chat } from "../../app/chat.ts";
+import type { Chat } from "../../app/chat/chat.ts";
+import { browserProgram, launchBrowser } from "../../app/view/browser.ts";
 import { describeError } from "../../core/errors.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
 

@@ -1,4 +1,4 @@
-import { deleteSession } from "../../app/trash.ts";
+import { deleteSession } from "../../app/sessions/trash.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

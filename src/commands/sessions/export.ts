@@ -1,4 +1,4 @@
-import { exportPieces, exportToFile } from "../../app/export.ts";
+import { exportPieces, exportToFile } from "../../app/sessions/export.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

@@ -1,4 +1,4 @@
-import { withMovedSessions } from "../../app/resume.ts";
+import { withMovedSessions } from "../../app/sessions/resume.ts";
 import type { SessionSummary } from "../../store/store.ts";
 import type { CommandContext } from "../command.ts";
 import { formatAge, formatTokens } from "../quantities.ts";

@@ -1,8 +1,8 @@
-import type { Prompt } from "../../app/chat.ts";
+import type { Prompt } from "../../app/chat/chat.ts";
 import { type Choice, type Picker, pick } from "../../app/interaction.ts";
-import { nest } from "../../app/lineage.ts";
-import { openSession } from "../../app/resume.ts";
-import { deleteSession } from "../../app/trash.ts";
+import { nest } from "../../app/sessions/lineage.ts";
+import { openSession } from "../../app/sessions/resume.ts";
+import { deleteSession } from "../../app/sessions/trash.ts";
 import { describeError, hasCode } from "../../core/errors.ts";
 import type { Session } from "../../store/session.ts";
 import type { SessionSummary } from "../../store/store.ts";
@@ -84,7 +84,7 @@ function pickerOf(
     if (words.length === 0) return choices;
     const named = sessions.filter(isNamed).map((session) => ({ ...choiceOf(session), highlights: words }));
     if (query.trim().length < SHORTEST_SEARCH) return named;
-    const { sessionsSaying } = await import("../../app/session-search.ts");
+    const { sessionsSaying } = await import("../../app/history/session-search.ts");
     const hits = await sessionsSaying(app, query, scope.all);
     const others = new Map(sessions.filter((session) => !isNamed(session)).map((session) => [session.id, session]));
     const inside = hits.flatMap(({ session: id, snippet, highlights }) => {

@@ -1,4 +1,4 @@
-import { openSession } from "../../app/resume.ts";
+import { openSession } from "../../app/sessions/resume.ts";
 import { defineCommand } from "../command.ts";
 import { chatIfInShell } from "../timeline/travel.ts";
 import { browseSessions } from "./picker.ts";

@@ -1,4 +1,4 @@
-import { nest } from "../../app/lineage.ts";
+import { nest } from "../../app/sessions/lineage.ts";
 import { oneLine } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { dim, table, yellow } from "../style.ts";

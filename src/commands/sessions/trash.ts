@@ -1,6 +1,6 @@
 import { confirm, pickOne } from "../../app/interaction.ts";
-import { nest } from "../../app/lineage.ts";
-import { listTrash, removeForGood, restoreFromTrash, type Trashed, withSubagents } from "../../app/trash.ts";
+import { nest } from "../../app/sessions/lineage.ts";
+import { listTrash, removeForGood, restoreFromTrash, type Trashed, withSubagents } from "../../app/sessions/trash.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { type CommandContext, defineCommand } from "../command.ts";

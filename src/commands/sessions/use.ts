@@ -1,4 +1,4 @@
-import { openSession } from "../../app/resume.ts";
+import { openSession } from "../../app/sessions/resume.ts";
 import type { Session } from "../../store/session.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
 

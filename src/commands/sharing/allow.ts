@@ -1,4 +1,4 @@
-import { allowedFingerprints, setAllowed } from "../../app/secrets.ts";
+import { allowedFingerprints, setAllowed } from "../../app/sharing/secrets.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

@@ -1,4 +1,4 @@
-import { writeBundle } from "../../app/share.ts";
+import { writeBundle } from "../../app/sharing/share.ts";
 import { defineCommand } from "../command.ts";
 import { COPY_OPTIONS } from "./common.ts";
 

@@ -1,6 +1,6 @@
 import type { Interaction } from "../../app/interaction.ts";
-import { findRemote, type Remote } from "../../app/remotes.ts";
-import type { Outcome } from "../../app/share.ts";
+import { findRemote, type Remote } from "../../app/sharing/remotes.ts";
+import type { Outcome } from "../../app/sharing/share.ts";
 import { describeError, hasCode } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";

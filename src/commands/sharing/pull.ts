@@ -1,4 +1,4 @@
-import { pull } from "../../app/pull.ts";
+import { pull } from "../../app/sharing/pull.ts";
 import { defineCommand } from "../command.ts";
 import { REMOTE, remoteFor, renderReports, report } from "./common.ts";
 

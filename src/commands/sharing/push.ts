@@ -1,7 +1,7 @@
-import { orThrow } from "../../app/exchange.ts";
-import { findRemote } from "../../app/remotes.ts";
-import { adoptMovedSessions } from "../../app/resume.ts";
-import { push } from "../../app/share.ts";
+import { adoptMovedSessions } from "../../app/sessions/resume.ts";
+import { orThrow } from "../../app/sharing/exchange.ts";
+import { findRemote } from "../../app/sharing/remotes.ts";
+import { push } from "../../app/sharing/share.ts";
 import { defineCommand } from "../command.ts";
 import { anyFailed, COPY_OPTIONS, REMOTE, renderReports, report } from "./common.ts";
 

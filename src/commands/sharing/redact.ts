@@ -1,4 +1,4 @@
-import { redact } from "../../app/redact.ts";
+import { redact } from "../../app/sharing/redact.ts";
 import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 

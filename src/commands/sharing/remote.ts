@@ -1,4 +1,4 @@
-import { addRemote, namedRemotes, removeRemote } from "../../app/remotes.ts";
+import { addRemote, namedRemotes, removeRemote } from "../../app/sharing/remotes.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { table, yellow } from "../style.ts";

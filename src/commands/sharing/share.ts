@@ -1,4 +1,4 @@
-import { shareSession } from "../../app/share.ts";
+import { shareSession } from "../../app/sharing/share.ts";
 import { defineCommand } from "../command.ts";
 import { COPY_OPTIONS, REMOTE, report } from "./common.ts";
 

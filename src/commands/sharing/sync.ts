@@ -1,4 +1,4 @@
-import { sync } from "../../app/sync.ts";
+import { sync } from "../../app/sharing/sync.ts";
 import { defineCommand } from "../command.ts";
 import { anyFailed, COPY_OPTIONS, REMOTE, remoteFor, renderReports, report } from "./common.ts";
 

@@ -1,5 +1,5 @@
-import { findRemote } from "../../app/remotes.ts";
-import { unshare } from "../../app/share.ts";
+import { findRemote } from "../../app/sharing/remotes.ts";
+import { unshare } from "../../app/sharing/share.ts";
 import { defineCommand } from "../command.ts";
 import { REMOTE, sessionIfHere } from "./common.ts";
 

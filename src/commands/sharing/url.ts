@@ -1,5 +1,5 @@
-import { findRemote } from "../../app/remotes.ts";
-import { isSharedWith, sessionUrl } from "../../app/share.ts";
+import { findRemote } from "../../app/sharing/remotes.ts";
+import { isSharedWith, sessionUrl } from "../../app/sharing/share.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
 import { REMOTE } from "./common.ts";

@@ -1,4 +1,4 @@
-import { findRefName, renameBranch } from "../../app/branches.ts";
+import { findRefName, renameBranch } from "../../app/timeline/branches.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";

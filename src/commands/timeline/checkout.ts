@@ -1,6 +1,6 @@
 import { pickOne } from "../../app/interaction.ts";
-import { describeEntry } from "../../app/tree.ts";
-import { checkoutTarget } from "../../app/undo.ts";
+import { describeEntry } from "../../app/timeline/tree.ts";
+import { checkoutTarget } from "../../app/timeline/undo.ts";
 import type { Session } from "../../store/session.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
 import { type Arrival, FILES_OPTION, renderArrival, stillSession, travel } from "./travel.ts";

@@ -1,5 +1,5 @@
-import { cherryPick } from "../../app/cherry-pick.ts";
-import { findSource } from "../../app/merge-source.ts";
+import { cherryPick } from "../../app/timeline/cherry-pick.ts";
+import { findSource } from "../../app/timeline/merge-source.ts";
 import { defineCommand } from "../command.ts";
 import { positionOf, titleOf } from "./travel.ts";
 

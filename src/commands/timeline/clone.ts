@@ -1,4 +1,4 @@
-import { copyDepartures } from "../../app/branches.ts";
+import { copyDepartures } from "../../app/timeline/branches.ts";
 import type { Session } from "../../store/session.ts";
 import { type CommandContext, defineCommand } from "../command.ts";
 import { stillSession } from "./travel.ts";

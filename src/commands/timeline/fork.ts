@@ -1,6 +1,6 @@
-import type { Prompt } from "../../app/chat.ts";
+import type { Prompt } from "../../app/chat/chat.ts";
 import { pickOne } from "../../app/interaction.ts";
-import { commitBefore, draftOf, findRevision } from "../../app/undo.ts";
+import { commitBefore, draftOf, findRevision } from "../../app/timeline/undo.ts";
 import { CoppiceError } from "../../core/errors.ts";
 import type { Session } from "../../store/session.ts";
 import { type CommandContext, defineCommand } from "../command.ts";

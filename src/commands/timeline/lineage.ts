@@ -1,4 +1,4 @@
-import { familyOf, nest } from "../../app/lineage.ts";
+import { familyOf, nest } from "../../app/sessions/lineage.ts";
 import { shortId } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { bold, cyan, dim, yellow } from "../style.ts";

@@ -1,6 +1,6 @@
-import { type MessageJson, messageJson } from "../../app/json.ts";
-import { describeEntry } from "../../app/tree.ts";
-import { findRevision } from "../../app/undo.ts";
+import { type MessageJson, messageJson } from "../../app/chat/json.ts";
+import { describeEntry } from "../../app/timeline/tree.ts";
+import { findRevision } from "../../app/timeline/undo.ts";
 import { shortId } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { formatAge } from "../quantities.ts";

@@ -1,5 +1,5 @@
-import { merge } from "../../app/merge.ts";
-import { findSource } from "../../app/merge-source.ts";
+import { merge } from "../../app/timeline/merge.ts";
+import { findSource } from "../../app/timeline/merge-source.ts";
 import { plural } from "../../core/text.ts";
 import { defineCommand } from "../command.ts";
 import { positionOf } from "./travel.ts";

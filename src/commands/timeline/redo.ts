@@ -1,4 +1,4 @@
-import { redoStep } from "../../app/undo.ts";
+import { redoStep } from "../../app/timeline/undo.ts";
 import { defineCommand } from "../command.ts";
 import { FILES_OPTION, stillSession, titleOf, travel } from "./travel.ts";
 

@@ -1,8 +1,8 @@
 // What `branch` and `tag` share.
 
-import { createRef } from "../../app/branches.ts";
-import { describeEntry } from "../../app/tree.ts";
-import { findRevision } from "../../app/undo.ts";
+import { createRef } from "../../app/timeline/branches.ts";
+import { describeEntry } from "../../app/timeline/tree.ts";
+import { findRevision } from "../../app/timeline/undo.ts";
 import { hasCode } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";

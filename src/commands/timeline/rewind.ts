@@ -1,5 +1,5 @@
 import { type Choice, pickOne } from "../../app/interaction.ts";
-import { draftOf, findRevision, rewindStep, wayBack } from "../../app/undo.ts";
+import { draftOf, findRevision, rewindStep, wayBack } from "../../app/timeline/undo.ts";
 import { shortId } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";
 import { type CommandContext, defineCommand } from "../command.ts";

@@ -1,9 +1,9 @@
 // What the commands that move share.
 
-import { type Destination, goTo } from "../../app/branches.ts";
-import type { Prompt } from "../../app/chat.ts";
+import type { Prompt } from "../../app/chat/chat.ts";
 import type { Choice } from "../../app/interaction.ts";
-import { describeCommit, describeEntry, milestones } from "../../app/tree.ts";
+import { type Destination, goTo } from "../../app/timeline/branches.ts";
+import { describeCommit, describeEntry, milestones } from "../../app/timeline/tree.ts";
 import { headline } from "../../core/headline.ts";
 import type { Entry, Kind } from "../../core/message.ts";
 import { shortId } from "../../core/text.ts";
@@ -46,7 +46,7 @@ export async function travel(context: CommandContext, { to, filesAt, draft }: Tr
 }
 
 export async function restore({ chat, yes }: CommandContext, to: string, staying?: boolean): Promise<string[]> {
-  const { restoreFiles } = await import("../../app/restore.ts");
+  const { restoreFiles } = await import("../../app/files/restore.ts");
   return (await restoreFiles(chat, { to, yes, staying })).paths;
 }
 

@@ -1,7 +1,15 @@
 import { type Choice, pickOne } from "../../app/interaction.ts";
-import { familyOf } from "../../app/lineage.ts";
-import { openSession } from "../../app/resume.ts";
-import { describeCommit, describeRun, EARLIER, foldRuns, recentTreeOf, type TreeRow, treeOf } from "../../app/tree.ts";
+import { familyOf } from "../../app/sessions/lineage.ts";
+import { openSession } from "../../app/sessions/resume.ts";
+import {
+  describeCommit,
+  describeRun,
+  EARLIER,
+  foldRuns,
+  recentTreeOf,
+  type TreeRow,
+  treeOf,
+} from "../../app/timeline/tree.ts";
 import { describeError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Session } from "../../store/session.ts";

@@ -1,5 +1,5 @@
+import { scopeOfAlways } from "../../app/chat/permissions.ts";
 import type { Dialogs, Picked, Picker } from "../../app/interaction.ts";
-import { scopeOfAlways } from "../../app/permissions.ts";
 import type { PermissionAnswer, PermissionRequest } from "../../core/tool.ts";
 import { hang, safe, styled, wrap } from "../terminal/lines.ts";
 import { cyan, dim, yellow } from "../terminal/theme.ts";

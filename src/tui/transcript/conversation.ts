@@ -1,5 +1,5 @@
-import type { Chat, ChatEvent } from "../../app/chat.ts";
-import { diffsOf, recentEntries } from "../../app/chat-view.ts";
+import type { Chat, ChatEvent } from "../../app/chat/chat.ts";
+import { diffsOf, recentEntries } from "../../app/chat/chat-view.ts";
 import { formatDuration } from "../../commands/quantities.ts";
 import { describeCall } from "../../core/headline.ts";
 import type { Entry, ToolCall } from "../../core/message.ts";

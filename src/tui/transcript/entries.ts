@@ -1,4 +1,4 @@
-import type { FileDiff } from "../../app/chat-view.ts";
+import type { FileDiff } from "../../app/chat/chat-view.ts";
 import { describeCall } from "../../core/headline.ts";
 import type { AssistantMessage, Entry, EventMessage, Message, ToolCall, ToolMessage } from "../../core/message.ts";
 import { oneLine, plural, shortId } from "../../core/text.ts";

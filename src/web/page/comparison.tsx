@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Comparison } from "../../app/compare.ts";
+import type { Comparison } from "../../app/replay/compare.ts";
 import type { Overview } from "../../app/view/data.ts";
 import { figureRows } from "../../commands/run-figures.ts";
 import { describeError } from "../../core/errors.ts";

@@ -1,4 +1,4 @@
-import { type GraphRow, layOutGraph } from "../../app/graph-layout.ts";
+import { type GraphRow, layOutGraph } from "../../app/timeline/graph-layout.ts";
 import type { ViewNode } from "../../app/view/data.ts";
 
 export interface Row extends GraphRow<ViewNode> {
