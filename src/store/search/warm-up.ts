@@ -24,6 +24,7 @@ export class WarmUp {
     const tips = session.tips();
     this.#ledger.rows(session.id, session.head, tips.slice(1), () => written.values());
     const entry = (commit: string): Entry => written.get(commit) ?? session.history.entry(commit);
+    this.#store.catalogue.stretches.line({ entry }, session.head);
     await this.#lookup.prepare(session.id, { entry }, tips);
   }
 
