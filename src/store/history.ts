@@ -13,6 +13,8 @@ export interface StoredChange {
 
 /** Reads messages and files by commit id. It knows no branches, and everything it returns is immutable. */
 export class History {
+  /** Set by `context`, which always reads a root or a checkpoint, and so would have refused a newer format. */
+  hasReadFormat = false;
   readonly #objects: ObjectReader;
 
   constructor(objects: ObjectReader) {
@@ -52,6 +54,7 @@ export class History {
       }
       if (entry.commit === keep) break;
     }
+    this.hasReadFormat = true;
     return entries.reverse();
   }
 

@@ -111,7 +111,7 @@ export class Session {
 
   /** Throws `upgrade` if the history is in a newer format than the config admits. Every write starts with it. */
   checkWritable(): void {
-    if (this.#formatChecked) return;
+    if (this.#formatChecked || this.history.hasReadFormat) return;
     let left = this.repository.config.read()["coppice.format"] ? FORMAT_LOOK_BACK : Infinity;
     unlessDamaged(() => {
       for (const { message } of this.history.walk(this.#head)) if (message.kind === "checkpoint" || --left === 0) break;

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
 import xterm from "@xterm/headless";
 import type { Launch } from "./measure.ts";
 
+const TAIL = 20_000;
 const PATIENCE_MS = 60_000;
 
 /** Runs a program on a pseudo-terminal that answers its queries as a real one would. */
@@ -16,9 +18,10 @@ export function inTerminal({ command, cwd, env }: Launch) {
   terminal.onData((answer) => child.stdin.write(answer));
   child.stdin.on("error", () => {});
   let output = "";
+  let isStarting = true;
   child.stdout.setEncoding("utf8").on("data", (chunk) => {
-    output += chunk;
-    terminal.write(chunk);
+    output = (output + chunk).slice(-TAIL);
+    if (isStarting) terminal.write(chunk);
   });
   return {
     /** Types, and waits until the program has drawn `expected`. */
@@ -26,11 +29,12 @@ export function inTerminal({ command, cwd, env }: Launch) {
       output = "";
       child.stdin.write(keys);
       const signal = AbortSignal.timeout(PATIENCE_MS);
-      while (!output.match(expected)) {
+      while (!stripVTControlCharacters(output).match(expected)) {
         await once(child.stdout, "data", { signal }).catch(() => {
           throw new Error(`${JSON.stringify(keys)} never drew ${expected}:\n${output.slice(-2000)}`);
         });
       }
+      isStarting = false;
     },
     async close() {
       child.kill("SIGKILL");

@@ -11,6 +11,8 @@ import { inTerminal } from "../terminal.ts";
 
 const ROUNDS = 3;
 const SLOW = 3;
+/** In the chat: a result's closing bracket, then the editor with no spinner above it. */
+const DONE = /\n(\]|\}|\[\])\s+─{20}/;
 
 /** In an order that leaves the session as the next round needs it. `#` makes a name unique. */
 const ON_A_SESSION = [
@@ -49,9 +51,9 @@ const INTERFACES: Record<string, (home: string, id: string) => Promise<Runner>> 
   async Chat(home) {
     const terminal = inTerminal(coppice(home, "-c"));
     await terminal.type("", "build");
-    // Ctrl-U clears a draft. With --json no picker opens, and the closing bracket shows that the command is done.
+    // Ctrl-U clears a draft, and with --json no picker opens.
     return {
-      time: (line) => clocked(() => terminal.type(`\x15/${line} --json\r`, /\n(\S*[\]}]|\[\])\S*\r/))(),
+      time: (line) => clocked(() => terminal.type(`\x15/${line} --json\r`, DONE))(),
       close: terminal.close,
     };
   },
