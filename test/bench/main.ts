@@ -3,7 +3,8 @@ import { cpus, networkInterfaces } from "node:os";
 import { parseArgs } from "node:util";
 import { closeBench, peerVersions } from "./bench.ts";
 
-const SECTIONS = ["start", "resume", "library", "store", "capture", "sharing", "web", "commands"];
+// Capture runs in this process, so it comes before the large sessions make starting git slow from here.
+const SECTIONS = ["start", "capture", "resume", "library", "store", "sharing", "web", "commands"];
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.filter((name) => !SECTIONS.includes(name));

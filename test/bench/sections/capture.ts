@@ -30,6 +30,8 @@ export default async function capture() {
   // Git distrusts files that are as new as its index, and would hash them all each time.
   await new Promise((resolve) => setTimeout(resolve, 1500));
   git(large.root, "status");
+  // Here the code is compiled from TypeScript on first use, which the bundled program does not pay for.
+  await small.shell();
   const first = await clocked(large.shell)();
   const [shell, status] = await medians(
     11,
@@ -37,7 +39,7 @@ export default async function capture() {
     clocked(() => git(large.root, "status")),
   );
   row("One shell command, with capture", "ms", shell, "`git status`", status, 2.5);
-  row("The first one of a process", "ms", first, "`git status`", status, 2.5);
+  row("The first one, which also copies the index", "ms", first, "`git status`", status, 2.5);
   await Promise.all([small.read(), large.read()]);
   const [inLarge, inSmall] = await medians(31, clocked(large.edit), clocked(small.edit));
   row("One edit", "ms", inLarge, "with 50 files", inSmall, 1.25);
