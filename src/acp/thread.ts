@@ -29,7 +29,7 @@ export class Thread {
   #agent: string | undefined;
 
   constructor(context: CommandContext, app: App, client: acp.AgentContext, servers: acp.McpServer[], id?: string) {
-    this.id = id ?? crypto.randomUUID().replaceAll("-", "").slice(0, 12);
+    this.id = id ?? app.store.newId();
     this.#context = context;
     // A send fails only when the editor has gone, which closes the thread anyway.
     const updates = new Updates(app.workspace, (update) => {

@@ -65,10 +65,6 @@ export interface SessionSummary {
   problem?: string;
 }
 
-function newSessionId(): string {
-  return randomHex(12);
-}
-
 /** All sessions under one root. It reads no environment and prints nothing. */
 export class Store {
   readonly root: string;
@@ -99,6 +95,10 @@ export class Store {
     if (/^\.|^$|[/\\\0]/.test(id)) throw new CoppiceError("usage", `${JSON.stringify(id)} is not a session id`);
     const plain = `${this.root}/sessions/${id}`;
     return !id.endsWith(".git") && this.disk.stat(plain) ? plain : `${plain}.git`;
+  }
+
+  newId(): string {
+    return randomHex(12);
   }
 
   has(id: string): boolean {
@@ -147,7 +147,7 @@ export class Store {
   }
 
   create(options: NewSession, build: Build = (_, root) => new Map([[MAIN, root]])): Session {
-    const { id = newSessionId(), name, project, lineage, time, source } = options;
+    const { id = this.newId(), name, project, lineage, time, source } = options;
     const batch = new Batch(this.now);
     const root = batch.add([], { kind: "session", text: `Session ${id}`, session: id, project, lineage, time, source });
     const branches = build(batch, root);
@@ -218,7 +218,7 @@ export class Store {
     options: { name?: string; background?: boolean },
   ): Session {
     parent.checkWritable();
-    const id = newSessionId();
+    const id = this.newId();
     const from = lineage.commit ?? parent.head;
     const batch = parent.batch();
     const text = `${lineage.relation === "fork" ? "Forked" : "Cloned"} from ${parent.id} at ${shortId(from)}`;

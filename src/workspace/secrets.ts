@@ -1,3 +1,4 @@
+import { literalPattern } from "../core/text.ts";
 import { withoutGitRedirects } from "./git.ts";
 import type { Environment, WorkspaceOptions } from "./options.ts";
 
@@ -12,10 +13,6 @@ function keysOf(options: WorkspaceOptions): string[] {
 
 function anyOf(keys: string[]): RegExp {
   return new RegExp(keys.map(literalPattern).join("|") || "(?!)", "g");
-}
-
-export function literalPattern(text: string): string {
-  return text.replace(/[^\w/]/g, "\\$&");
 }
 
 export function mask(options: WorkspaceOptions, text: string): string {

@@ -1,3 +1,4 @@
+import { literalPattern } from "../../core/text.ts";
 import type { PermissionAnswer, PermissionRequest } from "../../core/tool.ts";
 import type { App } from "../app.ts";
 import type { Interaction } from "../interaction.ts";
@@ -78,6 +79,6 @@ export function denies(rule: string, { action, target }: PermissionRequest): boo
 }
 
 function matches(rule: string, action: string, target: string): boolean {
-  const literals = rule.split(/\*+/).map((literal) => literal.replace(/[^\w\s]/g, "\\$&"));
+  const literals = rule.split(/\*+/).map(literalPattern);
   return rule === action || new RegExp(`^${literals.join(".*")}$`, "s").test(`${action} ${target}`);
 }

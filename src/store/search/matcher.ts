@@ -1,5 +1,5 @@
 import { CoppiceError, hasCode } from "../../core/errors.ts";
-import { printable } from "../../core/text.ts";
+import { literalPattern, printable } from "../../core/text.ts";
 import { LONGEST_QUERY, type SearchQuery } from "./query.ts";
 import { fold } from "./text.ts";
 
@@ -32,7 +32,7 @@ export function matchersFor({ text, regex }: SearchQuery): { whole: Matcher; sca
   if (regex) return { whole: patternMatcher(compile(text.normalize())) };
   const phrase = fold(text.normalize()).trim();
   const words = phrase.split(/\s+/);
-  const whole = wordMatcher([phrase], words, new RegExp(words.map(literal).join("\\s+"), "g"));
+  const whole = wordMatcher([phrase], words, new RegExp(words.map(literalPattern).join("\\s+"), "g"));
   return words.length === 1 ? { whole } : { whole, scattered: wordMatcher(words, words, anyOf(words)) };
 }
 
@@ -41,14 +41,10 @@ export function anyOf(strings: string[]): RegExp {
   return new RegExp(
     strings
       .toSorted((a, b) => b.length - a.length)
-      .map(literal)
+      .map(literalPattern)
       .join("|"),
     "g",
   );
-}
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function wordMatcher(fragments: string[], words: string[], pattern: RegExp): Matcher {

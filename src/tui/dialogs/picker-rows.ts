@@ -1,4 +1,5 @@
 import type { Choice } from "../../app/interaction.ts";
+import { literalPattern } from "../../core/text.ts";
 import { clip, styled } from "../terminal/lines.ts";
 import { bold, cyan, dim, underline, yellow } from "../terminal/theme.ts";
 import { visibleWidth } from "../terminal/toolkit.ts";
@@ -45,7 +46,7 @@ export function renderRow<T>({ choice }: Row<T>, isSelected: boolean, words: str
 }
 
 function highlighted(text: string, parts: string[]): string {
-  const patterns = parts.filter(Boolean).map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const patterns = parts.filter(Boolean).map(literalPattern);
   if (patterns.length === 0) return text;
   // Styles match first, so that a digit or an "m" inside one is left alone.
   const pattern = new RegExp(`(\x1b\\[\\d+m)|${patterns.sort((a, b) => b.length - a.length).join("|")}`, "gi");

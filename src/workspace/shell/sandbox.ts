@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, relative, resolve } from "node:path";
 import { CoppiceError } from "../../core/errors.ts";
+import { literalPattern } from "../../core/text.ts";
 import type { Environment, Lent, SandboxOptions } from "../options.ts";
 import { within } from "../paths.ts";
-import { literalPattern } from "../secrets.ts";
 import { temporaryFolder } from "../temporary.ts";
 import { findProgram } from "./execute.ts";
 
